@@ -1,0 +1,1 @@
+//! Lacuna finds the blanks in a document and fills them with a Blank Language Model.
