@@ -1,0 +1,207 @@
+//! `lacuna.toml`: the settings that a project keeps beside its documents.
+//!
+//! The file arrives with a cloned repository, so it is not trusted: it cannot name a program or
+//! a native library, and its notes must lie in its own folder.
+
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroUsize;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+
+use crate::blanks::{Kind, Rules};
+use crate::files::TextFile;
+
+pub const FILE_NAME: &str = "lacuna.toml";
+const VERSION: i64 = 1;
+
+/// The checked settings of one `lacuna.toml`.
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    /// A model's name, or the absolute path of a bundle.
+    pub model: Option<String>,
+    /// `auto`, `cpu` or `cuda`.
+    pub device: Option<String>,
+    pub threads: Option<usize>,
+    /// Settings for the language server, which checks them.
+    pub editor: toml::Table,
+    /// Values for labelled blanks.
+    pub values: toml::Table,
+    /// Absolute paths, all inside [`Config::root`].
+    pub notes: Vec<PathBuf>,
+    root: Option<PathBuf>,
+    rules: Rules,
+    exclude: Option<Gitignore>,
+}
+
+/// The file as it is written.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    version: Option<i64>,
+    model: Option<String>,
+    device: Option<String>,
+    threads: Option<NonZeroUsize>,
+    exclude: Vec<String>,
+    notes: Vec<String>,
+    blanks: WrittenRules,
+    editor: toml::Table,
+    values: toml::Table,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenRules {
+    kinds: BTreeMap<Kind, bool>,
+    patterns: Vec<String>,
+    ignore: Vec<String>,
+    verbatim: bool,
+}
+
+impl Config {
+    /// The settings for a file or folder, which need not exist: those of the nearest
+    /// `lacuna.toml` in or above it, or the defaults.
+    pub fn nearest(path: &Path) -> Result<Self> {
+        locate(path).map_or_else(|| Ok(Self::default()), |file| Self::read(&file))
+    }
+
+    /// Which blanks to look for.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The folder that holds the `lacuna.toml`, if there is one.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    /// Whether `exclude` matches this file or a folder above it.
+    pub fn excludes(&self, path: &Path) -> bool {
+        let (Some(root), Some(exclude)) = (&self.root, &self.exclude) else { return false };
+        absolute(path).strip_prefix(root).is_ok_and(|inside| {
+            exclude.matched_path_or_any_parents(inside, path.is_dir()).is_ignore()
+        })
+    }
+
+    fn read(file: &Path) -> Result<Self> {
+        let source = TextFile::read(file)?;
+        let root = file.parent().unwrap_or(file);
+        Self::parse(source.text(), root).with_context(|| file.display().to_string())
+    }
+
+    fn parse(text: &str, root: &Path) -> Result<Self> {
+        // TOML forbids the lone carriage returns of old Mac editors.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        // The version comes first: a newer file may well hold keys that are unknown here.
+        match from_toml::<toml::Table>(&text)?.get("version").and_then(|v| v.as_integer()) {
+            Some(newer) if newer > VERSION => {
+                bail!("it has version {newer}, and this lacuna reads {VERSION}; upgrade lacuna")
+            }
+            _ => {}
+        }
+        let written: Written = from_toml(&text)?;
+        ensure!(written.version.is_none_or(|v| v == VERSION), "`version` must be {VERSION}");
+        if let Some(device) = &written.device {
+            let known = ["auto", "cpu", "cuda"].contains(&device.as_str());
+            ensure!(known, "`device` must be \"auto\", \"cpu\" or \"cuda\", not {device:?}");
+        }
+        let mut exclude = GitignoreBuilder::new(root);
+        for pattern in &written.exclude {
+            exclude.add_line(None, pattern.trim_start_matches("./")).context("`exclude`")?;
+        }
+        Ok(Self {
+            model: written.model.map(|model| model_in(root, model)),
+            device: written.device,
+            threads: written.threads.map(NonZeroUsize::get),
+            editor: written.editor,
+            values: written.values,
+            notes: written.notes.iter().map(|name| notes_in(root, name)).collect::<Result<_>>()?,
+            root: Some(root.to_owned()),
+            rules: written.blanks.check()?,
+            exclude: Some(exclude.build().context("`exclude`")?),
+        })
+    }
+}
+
+impl WrittenRules {
+    fn check(self) -> Result<Rules> {
+        let mut rules = Rules::default();
+        rules.verbatim = self.verbatim;
+        for (kind, on) in self.kinds {
+            rules.set(kind, on);
+        }
+        for pattern in &self.patterns {
+            rules.add_pattern(pattern).context("`blanks.patterns`")?;
+        }
+        for text in &self.ignore {
+            rules.ignore(text);
+        }
+        Ok(rules)
+    }
+}
+
+/// Reads each `lacuna.toml` once, for commands that go through many files.
+#[derive(Default)]
+pub struct Configs(HashMap<Option<PathBuf>, Arc<Config>>);
+
+impl Configs {
+    /// As [`Config::nearest`].
+    pub fn nearest(&mut self, path: &Path) -> Result<Arc<Config>> {
+        let file = locate(path);
+        if let Some(config) = self.0.get(&file) {
+            return Ok(config.clone());
+        }
+        let config = Arc::new(file.as_deref().map(Config::read).transpose()?.unwrap_or_default());
+        self.0.insert(file, config.clone());
+        Ok(config)
+    }
+}
+
+fn locate(path: &Path) -> Option<PathBuf> {
+    absolute(path).ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file())
+}
+
+/// An absolute path without `..`, which would make `ancestors` visit folders that are not above it.
+fn absolute(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in std::env::current_dir().unwrap_or_default().join(path).components() {
+        match part {
+            Component::ParentDir => _ = result.pop(),
+            _ => result.push(part),
+        }
+    }
+    result
+}
+
+fn from_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let message = error.message().trim().replace('\n', "; ");
+        let Some(before) = error.span().and_then(|span| text.get(..span.start)) else {
+            return anyhow!(message);
+        };
+        let number = before.matches('\n').count();
+        let line: String = text.lines().nth(number).unwrap_or("").trim().chars().take(60).collect();
+        anyhow!("line {} (`{line}`): {message}", number + 1)
+    })
+}
+
+/// A bare word that is not in the folder is the name of a model; anything else is a path.
+fn model_in(root: &Path, model: String) -> String {
+    let path = absolute(&root.join(&model));
+    if model.contains(['/', '\\']) || path.exists() { path.display().to_string() } else { model }
+}
+
+fn notes_in(root: &Path, name: &str) -> Result<PathBuf> {
+    let path = absolute(&root.join(name));
+    // A missing file is reported by whoever reads it: `lacuna check` has no need of notes.
+    let existing = path.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(root);
+    let real = existing.canonicalize().with_context(|| format!("`notes`: cannot read {name}"))?;
+    ensure!(
+        real.starts_with(root.canonicalize()?),
+        "`notes`: {name} is outside the folder of {FILE_NAME}; move it there, or pass --notes"
+    );
+    Ok(if existing == path { real } else { path })
+}

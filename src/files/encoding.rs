@@ -1,0 +1,104 @@
+//! Tells a file's encoding from its bytes. Decoding and encoding again gives the same bytes.
+
+use anyhow::{Result, bail};
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Encoding {
+    Utf8 { bom: bool },
+    Utf16 { bom: bool, big_endian: bool },
+    Windows1252,
+}
+
+/// Why bytes are not text; reads on from the file's name.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Problem {
+    #[error("is a binary file, not text")]
+    Binary,
+    #[error("is UTF-32; save it as UTF-8")]
+    Utf32,
+    #[error("is damaged UTF-16; save it again as UTF-8")]
+    DamagedUtf16,
+    #[error("is UTF-8 with a byte of another encoding on line {0}; retype that character")]
+    DamagedUtf8(usize),
+}
+
+impl Encoding {
+    pub fn decode(bytes: Vec<u8>) -> Result<(Self, String), Problem> {
+        let (encoding, text) = match bytes[..] {
+            [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => return Err(Problem::Utf32),
+            [0xFF, 0xFE, ..] => utf16(&bytes[2..], true, false)?,
+            [0xFE, 0xFF, ..] => utf16(&bytes[2..], true, true)?,
+            _ if memchr::memchr(0, &bytes).is_some() => unmarked_utf16(&bytes)?,
+            _ => one_byte_units(bytes)?,
+        };
+        if has_binary_controls(&text) { Err(Problem::Binary) } else { Ok((encoding, text)) }
+    }
+
+    pub fn encode(self, text: &str) -> Result<Vec<u8>> {
+        match self {
+            Self::Utf8 { bom } => Ok([if bom { UTF8_BOM } else { b"" }, text.as_bytes()].concat()),
+            Self::Utf16 { bom, big_endian } => {
+                let units = bom.then_some(0xFEFF).into_iter().chain(text.encode_utf16());
+                let order = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
+                Ok(units.flat_map(order).collect())
+            }
+            Self::Windows1252 => {
+                let unfit = |c: &char| WINDOWS_1252.encode(c.encode_utf8(&mut [0; 4])).2;
+                if let Some(c) = text.chars().filter(|c| !c.is_ascii()).find(unfit) {
+                    bail!("its encoding, Windows-1252, has no {c:?}; save it as UTF-8 first");
+                }
+                Ok(WINDOWS_1252.encode(text).0.into_owned())
+            }
+        }
+    }
+}
+
+fn utf16(bytes: &[u8], bom: bool, big_endian: bool) -> Result<(Encoding, String), Problem> {
+    let decoder = if big_endian { UTF_16BE } else { UTF_16LE };
+    let text = decoder.decode_without_bom_handling_and_without_replacement(bytes);
+    Ok((Encoding::Utf16 { bom, big_endian }, text.ok_or(Problem::DamagedUtf16)?.into_owned()))
+}
+
+/// Without a byte order mark, UTF-16 shows in the zero high bytes of its ASCII characters.
+fn unmarked_utf16(bytes: &[u8]) -> Result<(Encoding, String), Problem> {
+    let zeros = |first| bytes.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+    let (even, odd) = (zeros(0), zeros(1));
+    if even.max(odd) < bytes.len() / 8 || even.min(odd) * 8 > even.max(odd) {
+        return Err(Problem::Binary);
+    }
+    utf16(bytes, false, even > odd).map_err(|_| Problem::Binary)
+}
+
+fn one_byte_units(mut bytes: Vec<u8>) -> Result<(Encoding, String), Problem> {
+    let bom = bytes.starts_with(UTF8_BOM);
+    if bom {
+        bytes.drain(..UTF8_BOM.len());
+    }
+    let error = match String::from_utf8(bytes) {
+        Ok(text) => return Ok((Encoding::Utf8 { bom }, text)),
+        Err(error) => error,
+    };
+    let bytes = error.as_bytes();
+    let (mut valid, mut invalid) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        valid += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        invalid += usize::from(!chunk.invalid().is_empty());
+    }
+    // Reading mostly-UTF-8 text as Windows-1252 would garble its accents, and mix encodings
+    // further when it is written back.
+    if bom || valid >= invalid {
+        let before = &bytes[..error.utf8_error().valid_up_to()];
+        return Err(Problem::DamagedUtf8(memchr::memchr_iter(b'\n', before).count() + 1));
+    }
+    Ok((Encoding::Windows1252, WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned()))
+}
+
+/// Text may hold a few control characters (form feeds, colour codes); binary data is full of them.
+fn has_binary_controls(text: &str) -> bool {
+    let head = &text.as_bytes()[..text.len().min(8192)];
+    let controls = head.iter().filter(|byte| matches!(byte, 1..=6 | 14..=25 | 28..=31)).count();
+    controls > 2 + head.len() / 50 || memchr::memchr(0, text.as_bytes()).is_some()
+}
