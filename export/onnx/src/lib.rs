@@ -1,1 +1,12 @@
-//! Weights to ONNX.
+//! Checkpoints, bundles, and the conversion from one to the other. Nothing here needs libtorch,
+//! so the `lacuna` binary can build its default bundle on the user's machine.
+
+mod checkpoint;
+mod digest;
+mod encoder;
+mod spec;
+
+pub use checkpoint::{Checkpoint, Header, Weights};
+pub use digest::{Digest, Hasher};
+pub use encoder::{Encoder, EncoderConfig};
+pub use spec::{AdapterSpec, Architecture, EncoderSource, Order, PaperSpec, Specials};

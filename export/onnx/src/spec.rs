@@ -1,0 +1,107 @@
+//! What a model is, apart from its weights. Recipes, checkpoints and manifests share these types.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Digest;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Architecture {
+    /// The paper's network, trained from scratch.
+    Paper(PaperSpec),
+    /// A frozen ModernBERT encoder with low-rank adapters.
+    Adapter(AdapterSpec),
+}
+
+impl Architecture {
+    pub fn order(&self) -> Order {
+        match self {
+            Self::Paper(_) => Order::Random,
+            Self::Adapter(spec) => spec.order,
+        }
+    }
+
+    /// The most tokens that the network reads at once.
+    pub fn window(&self) -> usize {
+        match self {
+            Self::Paper(spec) => spec.window,
+            Self::Adapter(spec) => spec.window,
+        }
+    }
+}
+
+/// The trajectories that a model was trained on, and so the only ones that it can be asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    LeftToRight,
+    Random,
+}
+
+impl Order {
+    /// What a blank can be replaced by, in the order of the networks' outputs.
+    pub fn actions(self) -> &'static [&'static str] {
+        match self {
+            Self::LeftToRight => &["w", "w ___"],
+            Self::Random => &["w", "w ___", "___ w", "___ w ___"],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PaperSpec {
+    pub layers: usize,
+    pub width: usize,
+    pub heads: usize,
+    pub feed_forward: usize,
+    pub dropout: f64,
+    pub window: usize,
+}
+
+impl PaperSpec {
+    pub const NORM_EPSILON: f64 = 1e-5;
+
+    /// The frequencies of the sinusoids that mark positions.
+    pub fn frequencies(&self) -> Vec<f32> {
+        frequencies(10_000.0, self.width / 2)
+    }
+}
+
+pub(crate) fn frequencies(base: f64, count: usize) -> Vec<f32> {
+    (0..count).map(|index| base.powf(-(index as f64) / count as f64) as f32).collect()
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AdapterSpec {
+    pub order: Order,
+    pub rank: usize,
+    /// Layers below this one get no adapter, and so need no backward pass.
+    pub first_layer: usize,
+    /// The width of the network that picks the blank and its sides.
+    pub head_width: usize,
+    pub window: usize,
+    pub encoder: EncoderSource,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EncoderSource {
+    /// A Hugging Face repository or a folder.
+    pub name: String,
+    /// The pinned files. A repository needs all of [`crate::Encoder::FILES`].
+    #[serde(default)]
+    pub files: BTreeMap<String, Digest>,
+}
+
+/// The tokens that frame a canvas and stand for a blank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Specials {
+    pub start: u32,
+    pub end: u32,
+    pub blank: u32,
+}

@@ -1,0 +1,57 @@
+//! Learns the vocabulary of a model trained from scratch.
+
+use anyhow::{Result, anyhow};
+use lacuna::runtime::Vocabulary;
+use tokenizers::{
+    AddedToken, SplitDelimiterBehavior, Tokenizer,
+    decoders::fuse::Fuse,
+    models::{
+        TrainerWrapper,
+        bpe::{BPE, BpeTrainer},
+        wordlevel::{WordLevel, WordLevelTrainer},
+    },
+    normalizers::NFC,
+    pre_tokenizers::{
+        byte_level::ByteLevel,
+        split::{Split, SplitPattern},
+    },
+};
+
+use crate::recipe::{VocabularyKind, VocabularyRecipe};
+
+const UNKNOWN: &str = "[UNK]";
+
+/// Returns the text of a `tokenizer.json`.
+pub fn train_vocabulary(recipe: VocabularyRecipe, paragraphs: &[String]) -> Result<String> {
+    train(recipe, paragraphs).map_err(|error| anyhow!("cannot learn the vocabulary: {error}"))
+}
+
+fn train(recipe: VocabularyRecipe, paragraphs: &[String]) -> tokenizers::Result<String> {
+    let names = Vocabulary::SPECIALS.into_iter().chain([UNKNOWN]);
+    let specials: Vec<_> = names.map(|name| AddedToken::from(name, true)).collect();
+    let (mut tokenizer, mut trainer): (_, TrainerWrapper) = match recipe.kind {
+        VocabularyKind::Bpe => {
+            let trainer = BpeTrainer::builder()
+                .vocab_size(recipe.size)
+                .initial_alphabet(ByteLevel::alphabet().into_iter().collect())
+                .special_tokens(specials)
+                .show_progress(false);
+            (Tokenizer::new(BPE::default()), trainer.build().into())
+        }
+        VocabularyKind::Word | VocabularyKind::Character => {
+            let mut trainer = WordLevelTrainer::builder();
+            trainer.vocab_size(recipe.size.max(specials.len() + 1)).special_tokens(specials).show_progress(false);
+            (Tokenizer::new(WordLevel::builder().unk_token(UNKNOWN.to_owned()).build()?), trainer.build()?.into())
+        }
+    };
+    tokenizer.with_normalizer(Some(NFC))?;
+    if let VocabularyKind::Character = recipe.kind {
+        let each = Split::new(SplitPattern::Regex("(?s).".to_owned()), SplitDelimiterBehavior::Isolated, false)?;
+        tokenizer.with_pre_tokenizer(Some(each)).with_decoder(Some(Fuse::new()));
+    } else {
+        let words = ByteLevel::default().add_prefix_space(false);
+        tokenizer.with_pre_tokenizer(Some(words)).with_decoder(Some(words));
+    }
+    tokenizer.train(&mut trainer, paragraphs.iter())?;
+    tokenizer.to_string(false)
+}

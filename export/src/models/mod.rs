@@ -1,0 +1,98 @@
+//! The two architectures, behind one interface.
+
+mod adapter;
+mod modernbert;
+mod paper;
+mod parameters;
+
+use anyhow::{Context, Result};
+use lacuna::{
+    blm::{Action, Example},
+    cancel::Cancel,
+    runtime::{Terminal, Vocabulary, open_encoder},
+};
+use lacuna_onnx::{Architecture, Encoder};
+pub use parameters::{Parameters, to_tensor, to_weights};
+use rand_chacha::ChaCha8Rng;
+use tch::{Device, Kind, Tensor};
+
+use crate::recipe::Gaps;
+
+pub trait Model {
+    fn parameters(&self) -> &Parameters;
+
+    fn vocabulary(&self) -> &Vocabulary;
+
+    /// Adds the examples of one paragraph to a batch.
+    fn sample(&self, paragraph: &str, gaps: &Gaps, rng: &mut ChaCha8Rng, batch: &mut Batch) -> Result<()>;
+
+    /// `log p(action | canvas)` for every action of every example, in order.
+    fn log_probabilities(&self, examples: &[Example], train: bool) -> Tensor;
+
+    /// The batch's bound on `-log p`, in nats.
+    fn loss(&self, batch: &Batch, train: bool) -> Tensor {
+        let each = |example: &Example| vec![example.weight as f32; example.actions.len()];
+        let weights: Vec<f32> = batch.examples.iter().flat_map(each).collect();
+        let log_probabilities = self.log_probabilities(&batch.examples, train);
+        -log_probabilities.dot(&Tensor::from_slice(&weights).to(log_probabilities.device())) - batch.log_orders
+    }
+}
+
+#[derive(Default)]
+pub struct Batch {
+    pub examples: Vec<Example>,
+    /// The number of tokens to be written, which the loss is divided by.
+    pub tokens: usize,
+    /// The sum of `log n!` over the fills, where every order counts.
+    pub log_orders: f64,
+}
+
+/// Opens the pretrained encoder, if the architecture has one.
+pub fn encoder_of(architecture: &Architecture) -> Result<Option<Encoder>> {
+    let Architecture::Adapter(spec) = architecture else { return Ok(None) };
+    open_encoder(&spec.encoder, &Terminal::default(), &Cancel::default()).map(Some)
+}
+
+/// A model with fresh parameters. `frozen` is the precision of a pretrained encoder's matrices.
+pub fn build(architecture: &Architecture, tokenizer: Option<&str>, device: Device, frozen: Kind) -> Result<Box<dyn Model>> {
+    Ok(match architecture {
+        Architecture::Paper(spec) => {
+            let vocabulary = Vocabulary::parse(tokenizer.context("the checkpoint has no tokenizer")?)?;
+            Box::new(paper::Paper::new(spec, vocabulary, device)?)
+        }
+        Architecture::Adapter(spec) => {
+            let encoder = encoder_of(architecture)?.context("an adapter has an encoder")?;
+            Box::new(adapter::Adapter::new(spec, &encoder, device, frozen)?)
+        }
+    })
+}
+
+fn indices(values: impl IntoIterator<Item = usize>, device: Device) -> Tensor {
+    let values: Vec<i64> = values.into_iter().map(|value| value as i64).collect();
+    Tensor::from_slice(&values).to(device)
+}
+
+/// `matrix[row, column]` for each pair.
+fn pick(matrix: &Tensor, rows: &Tensor, columns: &Tensor) -> Tensor {
+    matrix.index(&[Some(rows), Some(columns)])
+}
+
+/// All the examples' actions, and for each the index of its blank among all their blanks.
+fn chosen_blanks(examples: &[Example]) -> (Vec<Action>, Vec<usize>) {
+    let (mut chosen, mut earlier) = (Vec::new(), 0);
+    for Example { canvas, actions, .. } in examples {
+        for action in actions {
+            let blank = canvas.blanks().position(|place| place == action.place).expect("an action picks a blank");
+            chosen.push((*action, earlier + blank));
+        }
+        earlier += canvas.blanks().count();
+    }
+    chosen.into_iter().unzip()
+}
+
+/// The log-softmax of the blanks' scores within each example's canvas.
+fn among_blanks(scores: &Tensor, examples: &[Example]) -> Tensor {
+    let counts: Vec<i64> = examples.iter().map(|example| example.canvas.blanks().count() as i64).collect();
+    let each: Vec<_> = scores.split_with_sizes(counts, 0).iter().map(|scores| scores.log_softmax(0, None)).collect();
+    Tensor::cat(&each, 0)
+}

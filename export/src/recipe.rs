@@ -1,0 +1,179 @@
+//! The TOML file that says what to train, on what, and for how long.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use lacuna_onnx::Architecture;
+use serde::Deserialize;
+
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    #[serde(default)]
+    format: u32,
+    pub name: String,
+    #[serde(default = "english")]
+    pub language: String,
+    pub model: Architecture,
+    pub data: Data,
+    /// For the paper's architecture only.
+    pub vocabulary: Option<VocabularyRecipe>,
+    /// For adapters only.
+    #[serde(default)]
+    pub gaps: Gaps,
+    pub training: Training,
+}
+
+fn english() -> String {
+    "en".to_owned()
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Data {
+    /// A text file with one paragraph on each line, or a folder of them.
+    pub train: PathBuf,
+    /// Without it, one training paragraph in fifty is held out.
+    pub validation: Option<PathBuf>,
+    /// How much more often to draw from the files whose names start with each key.
+    #[serde(default)]
+    pub weights: BTreeMap<String, f64>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VocabularyRecipe {
+    pub kind: VocabularyKind,
+    pub size: usize,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VocabularyKind {
+    Word,
+    Character,
+    Bpe,
+}
+
+/// How passages are cut and blanked.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Gaps {
+    /// Gaps per word of a passage.
+    pub rate: f64,
+    /// The relative frequency of gaps of one word, of two, and so on.
+    pub lengths: Vec<f64>,
+    /// Sentences join a passage until it reaches a length drawn from this range, in words.
+    pub passage_words: [usize; 2],
+}
+
+impl Default for Gaps {
+    fn default() -> Self {
+        Self { rate: 0.1, lengths: vec![31.0, 29.0, 17.0, 14.0, 4.0, 2.5, 1.5, 1.0], passage_words: [8, 36] }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Training {
+    pub steps: u64,
+    /// Passages in each step.
+    pub batch: usize,
+    /// The peak rate. It rises over `warmup` steps, then falls linearly to zero.
+    pub learning_rate: f64,
+    #[serde(default)]
+    pub warmup: u64,
+    #[serde(default)]
+    pub weight_decay: f64,
+    #[serde(default)]
+    pub seed: u64,
+    /// Multiplies by a frozen encoder's matrices in bfloat16. Faster only where the hardware has it.
+    #[serde(default)]
+    pub bfloat16: bool,
+    /// A checkpoint whose weights a new run starts from.
+    pub start_from: Option<PathBuf>,
+    #[serde(default = "number::<50>")]
+    pub checkpoint_every: u64,
+    #[serde(default = "number::<500>")]
+    pub validate_every: u64,
+    #[serde(default = "number::<16>")]
+    pub validation_batches: u64,
+}
+
+fn number<const N: u64>() -> u64 {
+    N
+}
+
+impl Recipe {
+    /// Reads a recipe, whose paths are relative to its own folder.
+    pub fn read(path: &Path) -> Result<Self> {
+        let read = || -> Result<Self> {
+            let mut recipe: Self = toml::from_str(&lacuna::read_text(path)?)?;
+            recipe.check()?;
+            recipe.anchor(&std::path::absolute(path)?.with_file_name(""));
+            Ok(recipe)
+        };
+        read().with_context(|| format!("cannot use the recipe {}", path.display()))
+    }
+
+    fn anchor(&mut self, folder: &Path) {
+        let paths = [Some(&mut self.data.train), self.data.validation.as_mut(), self.training.start_from.as_mut()];
+        for path in paths.into_iter().flatten() {
+            *path = folder.join(&path);
+        }
+        if let Architecture::Adapter(spec) = &mut self.model
+            && spec.encoder.name.starts_with('.')
+        {
+            spec.encoder.name = folder.join(&spec.encoder.name).to_string_lossy().into_owned();
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure!(self.format <= FORMAT, "it has format {}, and this trainer reads up to {FORMAT}", self.format);
+        let plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+        let named = self.name.starts_with(char::is_alphanumeric) && self.name.chars().all(plain);
+        ensure!(named, "`name` names files, so it takes letters, digits, `-`, `_` and `.` only");
+        let Training { steps, batch, checkpoint_every, validate_every, validation_batches, .. } = self.training;
+        let mut positive = vec![
+            ("training.steps", steps as f64),
+            ("training.batch", batch as f64),
+            ("training.learning_rate", self.training.learning_rate),
+            ("training.checkpoint_every", checkpoint_every as f64),
+            ("training.validate_every", validate_every as f64),
+            ("training.validation_batches", validation_batches as f64),
+            ("gaps.rate", self.gaps.rate),
+            ("gaps.lengths", self.gaps.lengths.iter().sum()),
+        ];
+        positive.extend(self.data.weights.values().map(|&weight| ("data.weights", weight)));
+        match &self.model {
+            Architecture::Paper(spec) => {
+                let vocabulary = self.vocabulary.context("the paper's architecture needs a [vocabulary] table")?;
+                positive.extend([
+                    ("vocabulary.size", vocabulary.size as f64),
+                    ("model.paper.width", spec.width as f64),
+                    ("model.paper.heads", spec.heads as f64),
+                    ("model.paper.feed_forward", spec.feed_forward as f64),
+                ]);
+                ensure!(spec.width.is_multiple_of(2 * spec.heads), "`width` must be a multiple of twice `heads`");
+                ensure!((0.0..1.0).contains(&spec.dropout), "`dropout` must be from 0 to below 1");
+            }
+            Architecture::Adapter(spec) => {
+                ensure!(self.vocabulary.is_none(), "an adapter uses its encoder's vocabulary; remove [vocabulary]");
+                positive.push(("model.adapter.rank", spec.rank as f64));
+                positive.push(("model.adapter.head_width", spec.head_width as f64));
+            }
+        }
+        for (key, value) in positive {
+            ensure!(value > 0.0 && value.is_finite(), "`{key}` must be above zero");
+        }
+        ensure!(self.model.window() >= 8, "`window` must be at least 8");
+        ensure!(self.gaps.lengths.iter().all(|&share| share >= 0.0), "`gaps.lengths` cannot be negative");
+        ensure!(self.gaps.passage_words.is_sorted(), "`gaps.passage_words` must be [least, most]");
+        Ok(())
+    }
+}

@@ -1,0 +1,43 @@
+//! The user's cache folder, and the lock that lets two first runs share it.
+
+use std::{
+    env,
+    fs::{self, File, TryLockError},
+    path::{Path, PathBuf},
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+
+use super::Progress;
+use crate::cancel::Cancel;
+
+/// A path from the environment, where an empty value counts as none.
+pub fn env_path(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub fn folder() -> Result<PathBuf> {
+    let folder = env_path("LACUNA_CACHE").or_else(|| Some(dirs::cache_dir()?.join("lacuna")));
+    folder.context("there is no cache folder for this user; set LACUNA_CACHE to a folder")
+}
+
+/// Waits for the sole right to create `target`. The system releases it if the process dies.
+pub fn lock(target: &Path, progress: &dyn Progress, cancel: &Cancel) -> Result<File> {
+    let path = target.with_added_extension("lock");
+    let open = || {
+        fs::create_dir_all(path.with_file_name(""))?;
+        File::options().create(true).append(true).open(&path)
+    };
+    let file = open().with_context(|| format!("cannot write to the cache at {}", path.display()))?;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::WouldBlock) => progress.report("Waiting for another Lacuna to finish setting up", 0, 1),
+            Err(TryLockError::Error(error)) => return Err(error).context(format!("cannot lock {}", path.display())),
+        }
+        cancel.check()?;
+        thread::sleep(Duration::from_millis(100));
+    }
+}
