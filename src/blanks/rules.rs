@@ -83,7 +83,11 @@ impl Rules {
         self.ignored.push(text.to_owned());
     }
 
-    pub(super) fn allows(&self, kind: Kind, typed: &str) -> bool {
-        !self.off.contains(&kind) && !self.ignored.iter().any(|text| text == typed)
+    pub(super) fn is_on(&self, kind: Kind) -> bool {
+        !self.off.contains(&kind)
+    }
+
+    pub(super) fn ignores(&self, typed: &str) -> bool {
+        self.ignored.iter().any(|text| text == typed)
     }
 }

@@ -1,0 +1,82 @@
+//! Fills in Markdown and MDX.
+
+use super::Place;
+use crate::blanks::{Blank, Format, lines};
+
+pub(super) fn escape(
+    text: &str,
+    format: Format,
+    blank: &Blank,
+    place: &Place,
+    fill: &str,
+) -> String {
+    // Backslashes do nothing in a block of HTML. Character references work everywhere.
+    let in_html = may_be_html(text, blank);
+    let block_marker = place.starts_line().then(|| block_marker(fill, place.after)).flatten();
+    let mut result = String::with_capacity(fill.len());
+    let mut start = 0;
+    for word in fill.split_inclusive(' ') {
+        // GitHub would take a backslash for part of a URL.
+        let is_url = word.starts_with("http://") || word.starts_with("https://");
+        for (offset, c) in word.char_indices() {
+            let at = start + offset;
+            let (before, after) = (&fill[..at], &fill[at + c.len_utf8()..]);
+            let previous = before.chars().next_back().or(place.before.chars().next_back());
+            let next = after.chars().next().or(place.after.chars().next());
+            let is_word = |c: Option<char>| c.is_some_and(char::is_alphanumeric);
+            let is_markup = match c {
+                _ if block_marker == Some(at) => true,
+                '*' | '`' | '[' | ']' => true,
+                '_' | '~' if is_url => false,
+                '~' => true,
+                '_' => !(is_word(previous) && is_word(next)),
+                '\\' => !is_word(next),
+                '|' => place.has_bar(),
+                '<' => format == Format::Mdx || next != Some(' '),
+                '{' | '}' => format == Format::Mdx,
+                '&' => names_entity(after.chars().chain(place.after.chars())),
+                '$' => !next.is_some_and(|c| c.is_ascii_digit()),
+                '!' => after.is_empty() && next == Some('['),
+                '(' | ':' => before.is_empty() && previous == Some(']'),
+                '#' => previous == Some(' ') && after.trim_matches(['#', ' ']).is_empty(),
+                _ => false,
+            };
+            match c {
+                _ if !is_markup => result.push(c),
+                '<' if in_html => result.push_str("&lt;"),
+                '&' if in_html => result.push_str("&amp;"),
+                _ if in_html => result.push_str(&format!("&#{};", u32::from(c))),
+                _ => result.extend(['\\', c]),
+            }
+        }
+        start += word.len();
+    }
+    result
+}
+
+/// The character of a fill that would start a heading, quotation, list or rule.
+fn block_marker(fill: &str, after: &str) -> Option<usize> {
+    let rest = fill.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_spaced = |rest: &str| rest.chars().chain(after.chars()).next().is_none_or(|c| c == ' ');
+    if rest.len() < fill.len() {
+        return rest
+            .strip_prefix(['.', ')'])
+            .filter(|rest| is_spaced(rest))
+            .map(|_| fill.len() - rest.len());
+    }
+    let unmarked = fill.trim_start_matches(['#', '-', '+', '=']);
+    (fill.starts_with('>') || unmarked.len() < fill.len() && is_spaced(unmarked)).then_some(0)
+}
+
+fn names_entity(mut after: impl Iterator<Item = char>) -> bool {
+    after.by_ref().take(34).find(|c| !c.is_ascii_alphanumeric() && *c != '#') == Some(';')
+}
+
+/// Whether a line of the blank's paragraph, up to its own, starts with a tag.
+fn may_be_html(text: &str, blank: &Blank) -> bool {
+    let line = lines::around(text, &blank.range);
+    let above = lines::above(text, &line).take(40).map(|line| text[line].trim_start());
+    let own = text[line.start..blank.range.start].trim_start();
+    own.starts_with('<')
+        || above.take_while(|line| !line.is_empty()).any(|line| line.starts_with('<'))
+}

@@ -1,0 +1,146 @@
+//! HTML, as a document or inside Markdown.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser};
+
+use super::tags::{is_tag, tag_end, tag_name};
+use super::{front_matter, overlays};
+use crate::blanks::markup::{BlockKind, Markup, Role};
+use crate::blanks::words::Words;
+
+static BLOCKS: Words = Words::new(
+    "address article aside blockquote body button caption dd details div dl dt fieldset figcaption
+     figure footer form header hr legend main nav ol option p section summary ul",
+);
+
+pub(super) fn scan(markup: &mut Markup) {
+    let body = front_matter::scan(markup);
+    Scanner::default().scan(markup, body..markup.text.len());
+    overlays::dollar_math(markup);
+}
+
+/// Markdown hands its HTML over in pieces, so the open elements are kept between them.
+#[derive(Default)]
+pub(super) struct Scanner {
+    /// The element whose content is not prose, and that content's role.
+    inside: Option<(String, Role)>,
+}
+
+impl Scanner {
+    /// The role of text at this point.
+    pub fn role(&self) -> Role {
+        self.inside.as_ref().map_or(Role::Prose, |(_, role)| *role)
+    }
+
+    /// A `<code>` that is never closed ends with its paragraph.
+    pub fn end_inline(&mut self) {
+        self.inside = None;
+    }
+
+    pub fn scan(&mut self, markup: &mut Markup, range: Range<usize>) {
+        let text = &markup.text[..range.end];
+        let (mut done, mut from) = (range.start, range.start);
+        while let Some(offset) = memchr::memchr(b'<', &text.as_bytes()[from..]) {
+            let at = from + offset;
+            let is_comment = text[at..].starts_with("<!--");
+            let end = if is_comment { Ok(end_of(text, at + 2, "-->")) } else { tag_end(text, at) };
+            let (Ok(stop) | Err(stop)) = end;
+            from = stop;
+            if end.is_ok() && (is_comment || is_tag(markup, &text[at + 1..stop - 1])) {
+                self.text(markup, done..at);
+                if is_comment {
+                    markup.paint(at..stop, Role::Comment);
+                } else {
+                    from = self.tag(markup, text, at..stop);
+                }
+                done = from;
+            }
+        }
+        self.text(markup, done..range.end);
+    }
+
+    /// Returns where text goes on.
+    fn tag(&mut self, markup: &mut Markup, text: &str, range: Range<usize>) -> usize {
+        let typed = &text[range.start + 1..range.end];
+        let closes = typed.starts_with('/');
+        let name = tag_name(&typed[usize::from(closes)..]);
+        if let Some(equals) = typed.find('=') {
+            markup.paint(range.start + 1 + equals..range.end - 1, Role::Literal);
+        }
+        let lower = name.to_ascii_lowercase();
+        let mut enter = |role| {
+            if closes {
+                self.inside.take_if(|(open, _)| *open == lower);
+            } else if self.inside.is_none() && !typed.ends_with("/>") {
+                self.inside = Some((lower.clone(), role));
+            }
+        };
+        match lower.as_str() {
+            "script" | "style" if !closes => return end_of(text, range.end, &format!("</{name}>")),
+            "code" | "kbd" | "samp" | "tt" | "var" => enter(Role::Code),
+            "svg" | "math" | "template" => enter(Role::Syntax),
+            "pre" | "textarea" => {
+                enter(Role::Literal);
+                markup.end();
+            }
+            "br" if markup.is_open() => markup.add_symbol(range.clone(), " "),
+            "tr" | "table" if closes => markup.end_row(),
+            "tr" => markup.end_row(),
+            "table" => markup.start_table(),
+            "td" | "th" | "li" | "title" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" if closes => {
+                markup.start(BlockKind::Paragraph);
+            }
+            "td" | "th" => markup.start_cell(),
+            "li" => markup.start(BlockKind::Item),
+            "title" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => markup.start(BlockKind::Heading),
+            other if BLOCKS.has(other) => markup.end(),
+            _ => {}
+        }
+        range.end
+    }
+
+    fn text(&self, markup: &mut Markup, range: Range<usize>) {
+        let (text, role) = (markup.text, self.role());
+        if !matches!(role, Role::Prose | Role::Code) {
+            return markup.paint(range, role);
+        }
+        let mut done = range.start;
+        for offset in memchr::memchr_iter(b'&', &text.as_bytes()[range.clone()]) {
+            let at = range.start + offset;
+            if let Some((length, meaning)) =
+                entity(&text[at..range.end]).filter(|_| role == Role::Prose)
+            {
+                markup.add(done..at, role);
+                done = at + length;
+                markup.add_symbol(at..done, meaning);
+            }
+        }
+        markup.add(done..range.end, role);
+    }
+}
+
+/// Where `closer` ends; what is never closed runs to the end, as it does in a browser.
+fn end_of(text: &str, from: usize, closer: &str) -> usize {
+    text[from..].find(closer).map_or(text.len(), |at| from + at + closer.len())
+}
+
+/// The length and meaning of the character reference that `text` starts with.
+fn entity(text: &str) -> Option<(usize, Cow<'static, str>)> {
+    let name =
+        text.bytes().skip(1).take(32).take_while(|b| b.is_ascii_alphanumeric() || *b == b'#');
+    let typed = text.get(..name.count() + 2).filter(|typed| typed.ends_with(';'))?;
+    let meaning = match typed {
+        "&amp;" => "&".into(),
+        "&lt;" => "<".into(),
+        "&gt;" => ">".into(),
+        "&nbsp;" => " ".into(),
+        // The Markdown parser has the table of all the others.
+        _ => match Parser::new(typed).nth(1)? {
+            Event::Text(meaning) if *meaning != *typed => meaning.to_string().into(),
+            _ => return None,
+        },
+    };
+    Some((typed.len(), meaning))
+}

@@ -1,0 +1,143 @@
+//! Judges whether the words inside brackets ask to be replaced.
+
+use crate::blanks::words::Words;
+
+/// How sure it is that something is a placeholder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Evidence {
+    /// It could as well be an aside or a broken link. It counts only among sure placeholders.
+    Weak,
+    /// It names something that forms ask for.
+    Field,
+    /// It tells the writer what to do.
+    Instruction,
+}
+
+/// What forms and templates ask for.
+static FIELDS: Words = Words::new(
+    "address age agency amount applicant assignee attorney audience author bank beneficiary
+     birthday borrower brand budget business buyer candidate city client college company competitor
+     consultant contact contractor corporation cost country county course currency customer date
+     dates day days deadline department deposit description discount district duration email
+     employee employer entity event fee firm firstname fullname greeting holder hours industry
+     institution investor jurisdiction landlord lastname lender lessee lessor licensee licensor
+     location manager month months name names number occupation organisation organization owner
+     partner party payee percent percentage period phone place placeholder position postcode price
+     product profession project provider province purchaser purpose quantity rate reason recipient
+     region role salary salutation school seller sender signature state street student subject sum
+     summary supervisor supplier surname team telephone tenant term time timeframe title topic total
+     town university url username vendor venue website weeks year years zip",
+);
+
+/// Fields only after another word: `Zip Code`, but not `code`.
+static QUALIFIED: Words = Words::new(
+    "code details id info information line link method no plan range service type value version",
+);
+
+static INSTRUCTIONS: Words = Words::new(
+    "add briefly choose clearly define describe detail enter explain fill give identify include
+     indicate input insert list mention name outline paste provide put replace select specify state
+     summarise summarize tbd todo type write your",
+);
+
+/// The first words of editors' remarks, tags and pointers.
+static ASIDES: Words = Words::new(
+    "also applause beta breaking cf changed ci citation click crosstalk default deprecated done
+     draft edit editor emphasis erratum et experimental fig figure fix fixed footnote ibid image
+     inaudible internal laughs laughter music note obsolete ok omitted optional page patch pdf
+     photo redacted removed required reserved rfc security see sic skip snip source toc translation
+     unreleased unstable via video warning wip yanked",
+);
+
+/// The lower-case words of a label, also of `snake_case` and `camelCase`.
+fn words(label: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    let mut previous = ' ';
+    for c in label.chars() {
+        let starts = !previous.is_alphanumeric() || previous.is_lowercase() && c.is_uppercase();
+        match words.last_mut() {
+            _ if !c.is_alphanumeric() => {}
+            Some(word) if !starts => word.extend(c.to_lowercase()),
+            _ => words.push(c.to_lowercase().collect()),
+        }
+        previous = c;
+    }
+    words
+}
+
+pub(super) fn judge(label: &str) -> Option<Evidence> {
+    let start = label.trim_start_matches(['(', '$']);
+    let start = start.strip_prefix("# ").unwrap_or(start);
+    if !start.starts_with(char::is_alphanumeric) {
+        return None;
+    }
+    let words = words(label);
+    let (first, last) = (words.first()?.as_str(), words.last()?.as_str());
+    let is_phrase = label.contains(' ');
+    let has_example = label.contains(" e.g.") || label.starts_with("e.g.");
+    let is_marked =
+        ["REQUIRED: ", "Optional: ", "OPTIONAL: "].iter().any(|mark| label.starts_with(mark));
+    let instructs = INSTRUCTIONS.has(first) && (is_phrase || ["your", "insert"].contains(&first))
+        || last == "here" && !["click", "see"].contains(&first);
+    if is_marked || has_example || instructs && words.len() > 1 && !label.contains(['=', '`']) {
+        return Some(Evidence::Instruction);
+    }
+    if is_mask(label) {
+        return Some(Evidence::Field);
+    }
+    let is_long = label.split(' ').count() >= 8;
+    let is_code = label.contains('=') || !is_long && is_code(label);
+    let has_word = words
+        .iter()
+        .any(|word| word.chars().filter(|c| c.is_alphabetic()).count() >= 2 && word.len() >= 3);
+    if is_code || !has_word || !is_long && cites(&words) {
+        return None;
+    }
+    if names_field(label, &words) {
+        return Some(Evidence::Field);
+    }
+    (!ASIDES.has(first) && !label.contains("intentionally") && !label.contains("follows"))
+        .then_some(Evidence::Weak)
+}
+
+/// `yyyy`, `DD/MM/YYYY` or `x,xxx.yy`.
+fn is_mask(label: &str) -> bool {
+    let lower = label.to_ascii_lowercase();
+    lower.chars().all(|c| "ymdxh/-.,:$ ".contains(c))
+        && ["yy", "xx", "hh:"].iter().any(|part| lower.contains(part))
+}
+
+fn is_code(label: &str) -> bool {
+    let is_dotted = !label.contains(' ') && label.trim_end_matches('.').contains('.');
+    is_dotted
+        || label.contains([';', '\\', '^', '@', '`', '<', '>', '*', '{', '['])
+        || ["::", "()", "://", "&&", "..", " + 1", " - 1"].iter().any(|sign| label.contains(sign))
+}
+
+/// `Knuth 1984`, `RFC2119` or `Smith et al.`
+fn cites(words: &[String]) -> bool {
+    let digits = |word: &String| word.chars().filter(char::is_ascii_digit).count();
+    words
+        .iter()
+        .any(|word| digits(word) >= 3 || digits(word) == 2 && word.len() > 2 || word == "al")
+}
+
+/// Whether the label's head noun is a field: `Customer Name`, `name of owner`, `Party 2`.
+fn names_field(label: &str, words: &[String]) -> bool {
+    let links = ["of", "or", "and", "for", "to", "in", "on", "when", "if"];
+    let phrase = words.split(|word| links.contains(&word.as_str())).next().unwrap_or_default();
+    let before_comma =
+        label.split([',', '(', ':']).next().map_or(0, |part| self::words(part).len());
+    let phrase = &phrase[..phrase.len().min(before_comma)];
+    let mut nouns =
+        phrase.iter().rev().skip_while(|word| word.len() == 1 || word.parse::<u8>().is_ok());
+    let Some(head) = nouns.next() else { return false };
+    let is_qualified = QUALIFIED.has(head)
+        && nouns.next().is_some_and(|word| {
+            FIELDS.has(word)
+                || ["postal", "order", "invoice", "payment", "account"].contains(&word.as_str())
+        });
+    phrase.len() <= 5
+        && !["see", "default"].contains(&phrase[0].as_str())
+        && (FIELDS.has(head) || is_qualified)
+}

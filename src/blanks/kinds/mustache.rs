@@ -1,0 +1,34 @@
+//! Tells a `{{name}}` that waits for a value from one that a template engine works out itself.
+
+use std::collections::HashSet;
+
+use crate::blanks::words::Words;
+
+/// Keywords, and the objects that site generators and CI services supply.
+static SUPPLIED: Words = Words::new(
+    "block content define else end endfor endif env forloop github if include inputs layout loop
+     matrix needs page paginator partial range runner secrets site steps template this with yield",
+);
+
+/// The names that the document's own logic binds, as in `{% for item in items %}`.
+pub(super) fn variables(text: &str) -> HashSet<&str> {
+    let binding = |at: usize| {
+        let tag = &text[at + 2..text.floor_char_boundary(at + 80)];
+        let mut words = tag.split([' ', '-', '=', ',']).filter(|word| !word.is_empty());
+        words.next().filter(|word| ["for", "set", "assign", "capture"].contains(word))?;
+        words.next()
+    };
+    memchr::memmem::find_iter(text.as_bytes(), "{%").filter_map(binding).collect()
+}
+
+/// The label of what stands in double braces after `before`, without its filters or format.
+pub(super) fn label(inside: &str, before: &str, variables: &HashSet<&str>) -> Option<String> {
+    let name = inside.split('|').next()?.split(" as \"").next()?.replace("\\_", "_");
+    let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    let root = name.split(['.', ' ']).next()?;
+    let is_plain = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || " _-.,'’/".contains(c));
+    // `${{ matrix.os }}` is a workflow's expression; `${{price}}` is in dollars.
+    let is_expression = before.ends_with('$') && name.contains('.');
+    (is_plain && !is_expression && !SUPPLIED.has(root) && !variables.contains(root)).then_some(name)
+}

@@ -1,0 +1,224 @@
+//! What a format's scanner makes of a document: a role for each byte, and the blocks of prose.
+//! The code that finds blanks and builds passages reads only this, never the format's syntax.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::Format;
+
+/// What a byte is to a reader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum Role {
+    /// Markers, escapes, tags and logic: not read, and no blank starts here.
+    Syntax,
+    /// As syntax, but it can silence blanks.
+    Comment,
+    /// Text.
+    Prose,
+    /// The first byte of something that is read as other text, such as `&amp;`.
+    Symbol,
+    /// Read as typed, but never a blank: math, or a defined attribute.
+    Opaque,
+    /// Inline code, read in backticks.
+    Code,
+    /// A URL in the text.
+    Url,
+    /// A code block or a link's destination: not read.
+    Literal,
+}
+
+impl Role {
+    /// Whether a placeholder here is one to copy into but never to generate.
+    pub fn is_verbatim(self) -> bool {
+        matches!(self, Self::Code | Self::Url | Self::Literal)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum BlockKind {
+    Paragraph,
+    Heading,
+    Item,
+    /// A `key: value` line of metadata.
+    Field,
+    Cell(Cell),
+}
+
+/// A cell's place. Tables count from 1, rows and columns from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Cell {
+    pub table: u32,
+    pub row: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Block {
+    pub range: Range<usize>,
+    pub kind: BlockKind,
+}
+
+pub(super) struct Markup<'a> {
+    pub text: &'a str,
+    pub format: Format,
+    /// Sorted and disjoint.
+    pub blocks: Vec<Block>,
+    /// Blanks that are commands of the format, which only its scanner can find.
+    pub rules: Vec<Range<usize>>,
+    roles: Vec<Role>,
+    symbols: HashMap<usize, Cow<'static, str>>,
+    closed_tags: OnceCell<HashSet<&'a str>>,
+    /// The kind of block that the next text starts; `None` while the last block is open.
+    next: Option<BlockKind>,
+    next_cell: Cell,
+}
+
+/// Building. Scanners add text in document order, and may repaint any of it later.
+impl<'a> Markup<'a> {
+    pub fn new(text: &'a str, format: Format) -> Self {
+        Self {
+            text,
+            format,
+            blocks: Vec::new(),
+            rules: Vec::new(),
+            roles: vec![Role::Syntax; text.len()],
+            symbols: HashMap::new(),
+            closed_tags: OnceCell::new(),
+            next: Some(BlockKind::Paragraph),
+            next_cell: Cell::default(),
+        }
+    }
+
+    /// Gives bytes a role without adding them to a block.
+    pub fn paint(&mut self, range: Range<usize>, role: Role) {
+        self.roles[range].fill(role);
+    }
+
+    /// Gives bytes a role and adds them to the open block, or starts one.
+    pub fn add(&mut self, range: Range<usize>, role: Role) {
+        self.paint(range.clone(), role);
+        match (self.next, self.blocks.last_mut()) {
+            (None, Some(open)) => open.range.end = open.range.end.max(range.end),
+            (kind, last) => {
+                let range = super::lines::trim(self.text, range.clone()).start..range.end;
+                if !range.is_empty() && last.is_none_or(|last| last.range.end <= range.start) {
+                    self.blocks.push(Block { range, kind: kind.unwrap_or(BlockKind::Paragraph) });
+                    self.next = None;
+                }
+            }
+        }
+    }
+
+    /// Adds bytes that are read as `meaning`.
+    pub fn add_symbol(&mut self, range: Range<usize>, meaning: impl Into<Cow<'static, str>>) {
+        self.add(range.clone(), Role::Syntax);
+        self.paint(range.start..range.start + 1, Role::Symbol);
+        self.symbols.insert(range.start, meaning.into());
+    }
+
+    /// Adds a block of prose that is all in `range`.
+    pub fn add_block(&mut self, range: Range<usize>, kind: BlockKind) {
+        self.start(kind);
+        self.add(range, Role::Prose);
+        self.start(BlockKind::Paragraph);
+    }
+
+    /// Makes the next text start a block of this kind.
+    pub fn start(&mut self, kind: BlockKind) {
+        self.next = Some(kind);
+    }
+
+    /// Ends the open block. An item or cell that has no text yet still waits for it.
+    pub fn end(&mut self) {
+        self.next.get_or_insert(BlockKind::Paragraph);
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.next.is_none()
+    }
+
+    pub fn start_table(&mut self) {
+        self.next_cell = Cell { table: self.next_cell.table + 1, row: 0, column: 0 };
+    }
+
+    pub fn start_cell(&mut self) {
+        self.start(BlockKind::Cell(self.next_cell));
+        self.next_cell.column += 1;
+    }
+
+    pub fn end_row(&mut self) {
+        self.next_cell.row += u32::from(self.next_cell.column > 0);
+        self.next_cell.column = 0;
+        self.start(BlockKind::Paragraph);
+    }
+}
+
+/// Reading.
+impl<'a> Markup<'a> {
+    pub fn role(&self, at: usize) -> Role {
+        self.roles.get(at).copied().unwrap_or(Role::Syntax)
+    }
+
+    pub fn is_prose(&self, at: usize) -> bool {
+        self.role(at) == Role::Prose
+    }
+
+    pub fn block_at(&self, at: usize) -> Option<&Block> {
+        let index = self.blocks.partition_point(|block| block.range.end <= at);
+        self.blocks.get(index).filter(|block| block.range.start <= at)
+    }
+
+    /// The character before `at`, unless it is syntax.
+    pub fn char_before(&self, at: usize) -> Option<char> {
+        self.text[..at].chars().next_back().filter(|_| self.role(at - 1) != Role::Syntax)
+    }
+
+    /// The character at `at`, unless it is syntax.
+    pub fn char_at(&self, at: usize) -> Option<char> {
+        self.text[at..].chars().next().filter(|_| self.role(at) != Role::Syntax)
+    }
+
+    /// Whether `</name>` is anywhere in the document.
+    pub fn closes_tag(&self, name: &str) -> bool {
+        let names = || {
+            let name_at = |at: usize| super::formats::tag_name(&self.text[at + 2..]);
+            memchr::memmem::find_iter(self.text.as_bytes(), "</").map(name_at).collect()
+        };
+        self.closed_tags.get_or_init(names).contains(name)
+    }
+
+    /// What a reader sees of `range`, with each run of white space as one space.
+    pub fn prose(&self, range: Range<usize>) -> String {
+        let mut prose = String::with_capacity(range.len());
+        let mut in_code = false;
+        for (offset, c) in self.text[range.clone()].char_indices() {
+            let at = range.start + offset;
+            let role = self.roles[at];
+            if in_code != (role == Role::Code) {
+                in_code = !in_code;
+                prose.push('`');
+            }
+            match role {
+                Role::Prose | Role::Opaque | Role::Code | Role::Url => push(&mut prose, c),
+                Role::Symbol => self.symbols[&at].chars().for_each(|c| push(&mut prose, c)),
+                _ if c == '\n' || c == '\r' => push(&mut prose, ' '),
+                _ => {}
+            }
+        }
+        prose.extend(in_code.then_some('`'));
+        prose
+    }
+}
+
+fn push(prose: &mut String, c: char) {
+    match c {
+        '!'..='~' => prose.push(c),
+        c if c.is_whitespace() => prose.extend((!prose.ends_with(' ')).then_some(' ')),
+        // A soft hyphen, a zero-width space, a word joiner and a byte order mark.
+        '\u{AD}' | '\u{200B}' | '\u{2060}' | '\u{FEFF}' => {}
+        c => prose.extend((!c.is_control()).then_some(c)),
+    }
+}
