@@ -15,7 +15,7 @@ static FOREIGN: Words = Words::new(
      cette che como con da dalam dan dans dari das de dei del della dem den dengan der des det deze
      di die dit dla du een ein eine einen einer el elle em en er es est esta este et ett favor fra
      geehrte gli gracias grazie har het ich ihr ihre ihren ik ikke il ile ini inte ist itu ja jag
-     je jeg jest jsem kami ke kun la las le les lo los mais merci met mit na nach naar nad nicht nie
+     je jeg jest jsem kami ke kun la las le les lo los mais merci mit na nach naar nad nicht nie
      niet non nos notre nous och oder og oli op ovat para pas pero por pour que questo qui se sehr
      sich sie sind som sono sont su sua sur sus til tidak um uma un una und une uns untuk uw va van
      ve voor vor vos votre vous werden wij wir wird wordt yang za ze zijn zu zum zur",

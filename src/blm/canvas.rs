@@ -99,7 +99,9 @@ impl Canvas {
     pub fn blanks(&self) -> impl Iterator<Item = Place> {
         self.focus().flat_map(|gap| {
             let cells = self.gaps[gap].iter().enumerate();
-            cells.filter(|(_, cell)| **cell == Cell::Blank).map(move |(cell, _)| Place { gap, cell })
+            cells
+                .filter(|(_, cell)| **cell == Cell::Blank)
+                .map(move |(cell, _)| Place { gap, cell })
         })
     }
 
@@ -119,7 +121,11 @@ impl Canvas {
         let Place { gap, cell } = action.place;
         assert_eq!(self.gaps[gap][cell], Cell::Blank, "an action must pick a blank");
         let blank = |open: bool| open.then_some(Cell::Blank);
-        let cells = [blank(action.sides.left()), Some(Cell::Word(action.word)), blank(action.sides.right())];
+        let cells = [
+            blank(action.sides.left()),
+            Some(Cell::Word(action.word)),
+            blank(action.sides.right()),
+        ];
         let mut canvas = self.clone();
         canvas.gaps[gap].splice(cell..=cell, cells.into_iter().flatten());
         canvas

@@ -54,7 +54,8 @@ impl Packing {
         for place in canvas.blanks() {
             // The cells on the left keep their positions, so wider readings share them.
             let mut widen = |masks: usize| {
-                let wider = std::iter::repeat_n(Cell::Blank, masks).chain(cells[place.cell + 1..].iter().copied());
+                let wider = std::iter::repeat_n(Cell::Blank, masks)
+                    .chain(cells[place.cell + 1..].iter().copied());
                 self.run(wider, base..base + place.cell, mask, specials)
             };
             let two = widen(2);
@@ -75,7 +76,13 @@ impl Packing {
         }
     }
 
-    fn run(&mut self, cells: impl Iterator<Item = Cell>, shared: Range<usize>, mask: usize, specials: Specials) -> usize {
+    fn run(
+        &mut self,
+        cells: impl Iterator<Item = Cell>,
+        shared: Range<usize>,
+        mask: usize,
+        specials: Specials,
+    ) -> usize {
         let start = self.tokens.len();
         self.tokens.extend(cells.map(|cell| cell.token(specials)));
         let length = shared.len() + self.tokens.len() - start;

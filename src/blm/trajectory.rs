@@ -19,7 +19,8 @@ impl Example {
     /// collapsed into a blank, and every action that adds one more word of `fill`.
     pub fn partial(canvas: &Canvas, fill: &[Token], kept: &[bool]) -> Self {
         let gap = canvas.focus().start;
-        let missing = |index: Option<usize>| index.and_then(|index| kept.get(index)) == Some(&false);
+        let missing =
+            |index: Option<usize>| index.and_then(|index| kept.get(index)) == Some(&false);
         let (mut cells, mut actions) = (Vec::new(), Vec::new());
         for (index, &word) in fill.iter().enumerate() {
             if kept[index] {
@@ -37,11 +38,19 @@ impl Example {
 
     /// Step `t` of a trajectory drawn from `order`. Summed over every `t`, and less
     /// [`log_factorial`] for random orders, the expected loss bounds `-log p(fill)` from above.
-    pub fn at_step(canvas: &Canvas, fill: &[Token], t: usize, order: Order, rng: &mut impl Rng) -> Self {
+    pub fn at_step(
+        canvas: &Canvas,
+        fill: &[Token],
+        t: usize,
+        order: Order,
+        rng: &mut impl Rng,
+    ) -> Self {
         let mut kept = vec![false; fill.len()];
         match order {
             Order::LeftToRight => kept[..t].fill(true),
-            Order::Random => index::sample(rng, fill.len(), t).iter().for_each(|index| kept[index] = true),
+            Order::Random => {
+                index::sample(rng, fill.len(), t).iter().for_each(|index| kept[index] = true)
+            }
         }
         let mut example = Self::partial(canvas, fill, &kept);
         if order == Order::LeftToRight {
@@ -58,7 +67,12 @@ impl Example {
     }
 
     /// The same expectation with less noise: the first step always, and one of each three after.
-    pub fn stratified(canvas: &Canvas, fill: &[Token], order: Order, rng: &mut impl Rng) -> Vec<Self> {
+    pub fn stratified(
+        canvas: &Canvas,
+        fill: &[Token],
+        order: Order,
+        rng: &mut impl Rng,
+    ) -> Vec<Self> {
         let later: Vec<usize> = (1..fill.len()).collect();
         let strata = std::iter::once(&[0][..]).chain(later.chunks(3));
         strata

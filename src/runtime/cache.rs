@@ -30,12 +30,17 @@ pub fn lock(target: &Path, progress: &dyn Progress, cancel: &Cancel) -> Result<F
         fs::create_dir_all(path.with_file_name(""))?;
         File::options().create(true).append(true).open(&path)
     };
-    let file = open().with_context(|| format!("cannot write to the cache at {}", path.display()))?;
+    let file =
+        open().with_context(|| format!("cannot write to the cache at {}", path.display()))?;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) => progress.report("Waiting for another Lacuna to finish setting up", 0, 1),
-            Err(TryLockError::Error(error)) => return Err(error).context(format!("cannot lock {}", path.display())),
+            Err(TryLockError::WouldBlock) => {
+                progress.report("Waiting for another Lacuna to finish setting up", 0, 1)
+            }
+            Err(TryLockError::Error(error)) => {
+                return Err(error).context(format!("cannot lock {}", path.display()));
+            }
         }
         cancel.check()?;
         thread::sleep(Duration::from_millis(100));

@@ -31,11 +31,18 @@ pub struct Request<'a> {
 
 enum Event {
     /// The body follows, from the start of the file or from the offset asked for.
-    Started { resumed: bool },
+    Started {
+        resumed: bool,
+    },
     Data(Vec<u8>),
 }
 
-pub fn download(request: &Request<'_>, target: &Path, progress: &dyn Progress, cancel: &Cancel) -> Result<()> {
+pub fn download(
+    request: &Request<'_>,
+    target: &Path,
+    progress: &dyn Progress,
+    cancel: &Cancel,
+) -> Result<()> {
     let _lock = cache::lock(target, progress, cancel)?;
     if has_digest(target, request.digest) {
         return Ok(());
@@ -51,7 +58,11 @@ pub fn download(request: &Request<'_>, target: &Path, progress: &dyn Progress, c
     let found = Digest::of_file(&partial)?;
     if found != *request.digest {
         fs::remove_file(&partial)?;
-        bail!("the server sent a different file: its SHA-256 is {}, not {}", found.sha256, request.digest.sha256);
+        bail!(
+            "the server sent a different file: its SHA-256 is {}, not {}",
+            found.sha256,
+            request.digest.sha256
+        );
     }
     Ok(fs::rename(partial, target)?)
 }
@@ -64,7 +75,12 @@ pub fn has_size(path: &Path, digest: &Digest) -> bool {
     fs::metadata(path).is_ok_and(|metadata| metadata.len() == digest.bytes)
 }
 
-fn receive(request: &Request<'_>, partial: &Path, progress: &dyn Progress, cancel: &Cancel) -> Result<()> {
+fn receive(
+    request: &Request<'_>,
+    partial: &Path,
+    progress: &dyn Progress,
+    cancel: &Cancel,
+) -> Result<()> {
     let mut file = File::options().create(true).append(true).open(partial)?;
     let (mut done, total) = (file.metadata()?.len(), request.digest.bytes);
     if done >= total {
@@ -85,14 +101,18 @@ fn receive(request: &Request<'_>, partial: &Path, progress: &dyn Progress, cance
                 Event::Data(bytes) => {
                     done += bytes.len() as u64;
                     ensure!(done <= total, "the server sent more than the {total} bytes expected");
-                    file.write_all(&bytes).with_context(|| format!("cannot write {}", partial.display()))?;
+                    file.write_all(&bytes)
+                        .with_context(|| format!("cannot write {}", partial.display()))?;
                     progress.report(&what, done, total);
                     last_heard = Instant::now();
                 }
             },
             Err(RecvTimeoutError::Timeout) => {
                 let seconds = request.patience.as_secs();
-                ensure!(last_heard.elapsed() < request.patience, "the server sent nothing for {seconds} s");
+                ensure!(
+                    last_heard.elapsed() < request.patience,
+                    "the server sent nothing for {seconds} s"
+                );
             }
             Err(RecvTimeoutError::Disconnected) => break,
         }

@@ -16,7 +16,11 @@ use super::{
 };
 use crate::cancel::Cancel;
 
-pub fn open_encoder(source: &EncoderSource, progress: &dyn Progress, cancel: &Cancel) -> Result<Encoder> {
+pub fn open_encoder(
+    source: &EncoderSource,
+    progress: &dyn Progress,
+    cancel: &Cancel,
+) -> Result<Encoder> {
     let [config, tokenizer, weights] = Encoder::FILES;
     let get = |file| locate(source, file, progress, cancel);
     Encoder::open([get(config)?, get(tokenizer)?, get(weights)?])
@@ -31,24 +35,41 @@ pub fn missing_bytes(source: &EncoderSource) -> u64 {
         let places = candidates(&source.name, file, digest).unwrap_or_default();
         places.iter().any(|path| has_size(path, digest))
     };
-    source.files.iter().filter(|(file, digest)| !cached(file, digest)).map(|(_, digest)| digest.bytes).sum()
+    source
+        .files
+        .iter()
+        .filter(|(file, digest)| !cached(file, digest))
+        .map(|(_, digest)| digest.bytes)
+        .sum()
 }
 
-fn locate(source: &EncoderSource, file: &str, progress: &dyn Progress, cancel: &Cancel) -> Result<PathBuf> {
+fn locate(
+    source: &EncoderSource,
+    file: &str,
+    progress: &dyn Progress,
+    cancel: &Cancel,
+) -> Result<PathBuf> {
     let (name, pin) = (&source.name, source.files.get(file));
     if !is_repository(name) {
         let path = Path::new(name).join(file);
         ensure!(path.is_file(), "the encoder's file {} does not exist", path.display());
-        ensure!(pin.is_none_or(|pin| has_digest(&path, pin)), "{} is not the pinned file", path.display());
+        ensure!(
+            pin.is_none_or(|pin| has_digest(&path, pin)),
+            "{} is not the pinned file",
+            path.display()
+        );
         return Ok(path);
     }
-    let digest = pin.with_context(|| format!("the encoder {name} has no size and SHA-256 for {file}"))?;
+    let digest =
+        pin.with_context(|| format!("the encoder {name} has no size and SHA-256 for {file}"))?;
     let mut places = candidates(name, file, digest)?;
     if let Some(index) = places.iter().position(|path| has_digest(path, digest)) {
         return Ok(places.swap_remove(index));
     }
     if is_offline() {
-        bail!("HF_HUB_OFFLINE is set, and {file} of {name} is not cached; unset it and run `lacuna model pull`");
+        bail!(
+            "HF_HUB_OFFLINE is set, and {file} of {name} is not cached; unset it and run `lacuna model pull`"
+        );
     }
     let endpoint = env::var("HF_ENDPOINT").ok().filter(|url| !url.is_empty());
     let endpoint = endpoint.as_deref().unwrap_or("https://huggingface.co").trim_end_matches('/');
@@ -64,7 +85,8 @@ fn locate(source: &EncoderSource, file: &str, progress: &dyn Progress, cancel: &
 
 /// Where the file may be: first where Lacuna puts it, then where other clients do.
 fn candidates(name: &str, file: &str, digest: &Digest) -> Result<Vec<PathBuf>> {
-    let is_hex = digest.sha256.len() == 64 && digest.sha256.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_hex =
+        digest.sha256.len() == 64 && digest.sha256.bytes().all(|byte| byte.is_ascii_hexdigit());
     ensure!(is_hex, "the SHA-256 of {file} is not 64 hexadecimal digits");
     let repository = cache_folder()?.join(format!("models--{}", name.replace('/', "--")));
     let snapshots = fs::read_dir(repository.join("snapshots")).into_iter().flatten().flatten();
@@ -82,7 +104,8 @@ fn cache_folder() -> Result<PathBuf> {
 }
 
 fn is_offline() -> bool {
-    env::var("HF_HUB_OFFLINE").is_ok_and(|value| matches!(&*value.to_lowercase(), "1" | "true" | "yes" | "on"))
+    env::var("HF_HUB_OFFLINE")
+        .is_ok_and(|value| matches!(&*value.to_lowercase(), "1" | "true" | "yes" | "on"))
 }
 
 /// Whether the name has the form `owner/model`. Folders start with `.` or are absolute.

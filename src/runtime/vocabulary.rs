@@ -33,13 +33,16 @@ impl Vocabulary {
     }
 
     pub fn specials(&self) -> Result<Specials> {
-        let id = |name| self.0.token_to_id(name).with_context(|| format!("the tokenizer has no {name} token"));
+        let id = |name| {
+            self.0.token_to_id(name).with_context(|| format!("the tokenizer has no {name} token"))
+        };
         let [start, end, blank] = Self::SPECIALS;
         Ok(Specials { start: id(start)?, end: id(end)?, blank: id(blank)? })
     }
 
     pub fn encode(&self, text: &str) -> Result<Vec<Token>> {
-        let encoding = self.0.encode_fast(text, false).map_err(|error| anyhow!("cannot tokenise: {error}"))?;
+        let encoding =
+            self.0.encode_fast(text, false).map_err(|error| anyhow!("cannot tokenise: {error}"))?;
         Ok(encoding.get_ids().to_vec())
     }
 
@@ -50,7 +53,8 @@ impl Vocabulary {
     /// The text of each token; empty for special and added tokens, which are never written.
     pub(crate) fn spellings(&self) -> Vec<String> {
         let added = self.0.get_added_vocabulary().get_added_tokens_decoder();
-        let spell = |token| if added.contains_key(&token) { String::new() } else { self.decode(&[token]) };
+        let spell =
+            |token| if added.contains_key(&token) { String::new() } else { self.decode(&[token]) };
         (0..self.size() as Token).map(spell).collect()
     }
 }

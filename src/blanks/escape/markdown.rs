@@ -43,6 +43,8 @@ pub(super) fn escape(
             };
             match c {
                 _ if !is_markup => result.push(c),
+                // A table would read even an escaped backslash as the escape of its bar.
+                '\\' if next == Some('|') => result.push_str("&#92;"),
                 '<' if in_html => result.push_str("&lt;"),
                 '&' if in_html => result.push_str("&amp;"),
                 _ if in_html => result.push_str(&format!("&#{};", u32::from(c))),

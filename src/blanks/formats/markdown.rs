@@ -92,7 +92,11 @@ impl Scanner {
             Tag::Item => markup.start(BlockKind::Item),
             Tag::Table(_) => markup.start_table(),
             Tag::TableCell => markup.start_cell(),
-            Tag::Emphasis | Tag::Strong => restore_blanks(markup, range),
+            Tag::Emphasis | Tag::Strong => {
+                if let Some([opener, _]) = false_emphasis(markup.text, range) {
+                    markup.add(opener, self.html.role());
+                }
+            }
             // MDX has no indented code: this is the content of a component.
             Tag::CodeBlock(CodeBlockKind::Indented) if markup.format == Format::Mdx => {
                 self.raw_block(markup, range);
@@ -116,6 +120,11 @@ impl Scanner {
             TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item | TagEnd::TableCell => {
                 markup.start(BlockKind::Paragraph);
                 self.html.end_inline();
+            }
+            TagEnd::Emphasis | TagEnd::Strong => {
+                if let Some([_, closer]) = false_emphasis(markup.text, range) {
+                    markup.add(closer, self.html.role());
+                }
             }
             TagEnd::TableHead | TagEnd::TableRow => markup.end_row(),
             TagEnd::Link if self.content_end < range.end => {
@@ -142,25 +151,20 @@ impl Scanner {
 }
 
 /// CommonMark reads the blanks of `"___" or "___"` as emphasis around `" or "`. Real emphasis
-/// starts at a word, so where this does not, the underscores are text again.
-fn restore_blanks(markup: &mut Markup, range: Range<usize>) {
-    let typed = &markup.text[range.clone()];
+/// starts at a word; where this does not, its two delimiters are returned, to be text again.
+fn false_emphasis(text: &str, range: Range<usize>) -> Option<[Range<usize>; 2]> {
+    let typed = &text[range.clone()];
     let opener = typed.bytes().take(64).take_while(|&byte| byte == b'_').count();
     let closer = typed.bytes().rev().take(64).take_while(|&byte| byte == b'_').count();
-    if opener == 0 || opener + closer > typed.len() {
-        return;
-    }
-    let inside = &typed[opener..typed.len() - closer];
+    let inside = typed.get(opener..typed.len() - closer).filter(|_| opener > 0)?;
     let first = inside.chars().take(8).find(|c| !"\"'“‘«([{<*~`$#@!\\".contains(*c));
-    let starts_word = first.is_some_and(|c| c.is_alphanumeric() || c > '\u{2100}');
-    let is_real =
-        starts_word && opener <= 4 && !inside.ends_with(['$', '€', '£', '#', '(', '[', '/']);
-    let in_long_run = |delimiter: &Range<usize>| {
-        let around = delimiter.start.saturating_sub(2)..(delimiter.end + 2).min(markup.text.len());
-        markup.text.as_bytes()[around].windows(3).any(|three| three == b"___")
+    let is_real = first.is_some_and(|c| c.is_alphanumeric() || c > '\u{2100}')
+        && opener <= 4
+        && !inside.ends_with(['$', '€', '£', '#', '(', '[', '/']);
+    let is_blank = |delimiter: &Range<usize>| {
+        let around = delimiter.start.saturating_sub(2)..(delimiter.end + 2).min(text.len());
+        text.as_bytes()[around].windows(3).any(|three| three == b"___" || three == b"__]")
     };
     let delimiters = [range.start..range.start + opener, range.end - closer..range.end];
-    if !is_real && delimiters.iter().all(in_long_run) {
-        delimiters.into_iter().for_each(|delimiter| markup.paint(delimiter, Role::Prose));
-    }
+    (!is_real && delimiters.iter().any(is_blank)).then_some(delimiters)
 }

@@ -57,8 +57,8 @@ pub(super) fn urls(markup: &mut Markup) {
             let mut depth = 0;
             done = at;
             for c in text[at..].chars() {
-                depth += i32::from("[{".contains(c)) - i32::from("]}".contains(c));
-                let fits = c.is_alphanumeric() || c.is_ascii_graphic() && !"<>\"|".contains(c);
+                depth += i32::from("[{<".contains(c)) - i32::from("]}>".contains(c));
+                let fits = c.is_alphanumeric() || c.is_ascii_graphic() && !"\"|".contains(c);
                 // Markdown may have taken a URL's underscores for emphasis.
                 if depth < 0 || !fits || !(markup.is_prose(done) || c == '_' || c == '\\') {
                     break;

@@ -15,18 +15,22 @@ pub(super) enum Evidence {
 
 /// What forms and templates ask for.
 static FIELDS: Words = Words::new(
-    "address age agency amount applicant assignee attorney audience author bank beneficiary
-     birthday borrower brand budget business buyer candidate city client college company competitor
-     consultant contact contractor corporation cost country county course currency customer date
-     dates day days deadline department deposit description discount district duration email
-     employee employer entity event fee firm firstname fullname greeting holder hours industry
-     institution investor jurisdiction landlord lastname lender lessee lessor licensee licensor
-     location manager month months name names number occupation organisation organization owner
-     partner party payee percent percentage period phone place placeholder position postcode price
-     product profession project provider province purchaser purpose quantity rate reason recipient
-     region role salary salutation school seller sender signature state street student subject sum
-     summary supervisor supplier surname team telephone tenant term time timeframe title topic total
-     town university url username vendor venue website weeks year years zip",
+    "achievement address age agency amount applicant assignee attendees attorney audience author
+     bank beneficiary benefit birthday birthplace borrower brand budget business buyer candidate
+     category citizenship city client colleague college company competitor consultant contact
+     contractor corporation cost country county course currency customer date dates day days
+     deadline degree department deposit description destination discount district donor duration
+     email employee employer entity event fee firm firstname fullname goal greeting guest headline
+     holder hours industry initials institution investor jurisdiction landlord lastname law lender
+     lessee lessor licensee licensor location manager month months name names nationality number
+     occupation offer organisation organization owner partner party patient payee payment percent
+     percentage period phone place placeholder position postcode price product profession project
+     property provider province purchaser purpose qualification quantity rate reason recipient
+     region rent representative requester responsibilities role salary salesperson salutation school
+     seller sender shareholder signature skill skills slogan speaker state street student subject
+     subtitle sum summary supervisor supplier surname tagline teacher team telephone tenant term
+     territory time timeframe title topic total town trustee university url username vendor venue
+     website weeks witness year years zip",
 );
 
 /// Fields only after another word: `Zip Code`, but not `code`.
@@ -73,11 +77,13 @@ pub(super) fn judge(label: &str) -> Option<Evidence> {
     }
     let words = words(label);
     let (first, last) = (words.first()?.as_str(), words.last()?.as_str());
-    let is_phrase = label.contains(' ');
+    // `name: value` and `add_item` are code; `TODO: add it` and `your_name` are not.
+    let is_command = ["insert", "tbd", "todo", "your"].contains(&first)
+        || label.get(first.len()..).is_some_and(|rest| rest.starts_with(' '));
     let has_example = label.contains(" e.g.") || label.starts_with("e.g.");
     let is_marked =
         ["REQUIRED: ", "Optional: ", "OPTIONAL: "].iter().any(|mark| label.starts_with(mark));
-    let instructs = INSTRUCTIONS.has(first) && (is_phrase || ["your", "insert"].contains(&first))
+    let instructs = INSTRUCTIONS.has(first) && is_command
         || last == "here" && !["click", "see"].contains(&first);
     if is_marked || has_example || instructs && words.len() > 1 && !label.contains(['=', '`']) {
         return Some(Evidence::Instruction);
@@ -85,19 +91,26 @@ pub(super) fn judge(label: &str) -> Option<Evidence> {
     if is_mask(label) {
         return Some(Evidence::Field);
     }
-    let is_long = label.split(' ').count() >= 8;
-    let is_code = label.contains('=') || !is_long && is_code(label);
-    let has_word = words
-        .iter()
-        .any(|word| word.chars().filter(|c| c.is_alphabetic()).count() >= 2 && word.len() >= 3);
-    if is_code || !has_word || !is_long && cites(&words) {
+    let has_word = words.iter().any(|word| word.len() >= 3 && word.contains(char::is_alphabetic));
+    if !has_word || label.contains('=') || !is_sentence(label) && (is_code(label) || cites(&words))
+    {
         return None;
     }
     if names_field(label, &words) {
         return Some(Evidence::Field);
     }
-    (!ASIDES.has(first) && !label.contains("intentionally") && !label.contains("follows"))
-        .then_some(Evidence::Weak)
+    // "[Signature page follows]" and "[Remainder of page intentionally left blank]".
+    let is_notice = last == "follows" || words.iter().any(|word| word == "intentionally");
+    let is_aside = ASIDES.has(first) && !label.starts_with('(');
+    (!is_aside && !is_notice).then_some(Evidence::Weak)
+}
+
+/// A sentence may quote some code or a number, and still be a hint.
+fn is_sentence(label: &str) -> bool {
+    let is_plain =
+        |token: &&str| token.trim_end_matches([',', '.']).chars().all(char::is_alphabetic);
+    let (all, plain) = (label.split(' ').count(), label.split(' ').filter(is_plain).count());
+    plain >= 6 && 10 * plain >= 7 * all
 }
 
 /// `yyyy`, `DD/MM/YYYY` or `x,xxx.yy`.
@@ -108,10 +121,12 @@ fn is_mask(label: &str) -> bool {
 }
 
 fn is_code(label: &str) -> bool {
-    let is_dotted = !label.contains(' ') && label.trim_end_matches('.').contains('.');
-    is_dotted
-        || label.contains([';', '\\', '^', '@', '`', '<', '>', '*', '{', '['])
-        || ["::", "()", "://", "&&", "..", " + 1", " - 1"].iter().any(|sign| label.contains(sign))
+    // In prose, a space follows punctuation.
+    let is_packed = |pair: &[u8]| b",:".contains(&pair[0]) && pair[1] != b' ';
+    label.as_bytes().windows(2).any(is_packed)
+        || !label.contains(' ') && label.trim_end_matches('.').contains(['.', '|'])
+        || label.contains([';', '\\', '^', '@', '`', '<', '>', '*', '[', '"'])
+        || ["()", "&&", "..", " + 1", " - 1"].iter().any(|sign| label.contains(sign))
 }
 
 /// `Knuth 1984`, `RFC2119` or `Smith et al.`

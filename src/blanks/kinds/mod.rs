@@ -1,5 +1,6 @@
 //! Searches the prose of a scanned document for each kind of blank.
 
+mod context;
 mod label;
 mod markers;
 mod mustache;

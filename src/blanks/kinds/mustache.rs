@@ -4,11 +4,13 @@ use std::collections::HashSet;
 
 use crate::blanks::words::Words;
 
-/// Keywords, and the objects that site generators and CI services supply.
-static SUPPLIED: Words = Words::new(
-    "block content define else end endfor endif env forloop github if include inputs layout loop
-     matrix needs page paginator partial range runner secrets site steps template this with yield",
+static KEYWORDS: Words = Words::new(
+    "block define else end endfor endif if include partial range template this with yield",
 );
+
+/// The objects that site generators and CI services supply.
+static SUPPLIED: Words =
+    Words::new("env forloop github inputs layout loop matrix page paginator secrets site steps");
 
 /// The names that the document's own logic binds, as in `{% for item in items %}`.
 pub(super) fn variables(text: &str) -> HashSet<&str> {
@@ -30,5 +32,6 @@ pub(super) fn label(inside: &str, before: &str, variables: &HashSet<&str>) -> Op
         && name.chars().all(|c| c.is_alphanumeric() || " _-.,'’/".contains(c));
     // `${{ matrix.os }}` is a workflow's expression; `${{price}}` is in dollars.
     let is_expression = before.ends_with('$') && name.contains('.');
-    (is_plain && !is_expression && !SUPPLIED.has(root) && !variables.contains(root)).then_some(name)
+    let is_logic = KEYWORDS.has(root) || name.contains('.') && SUPPLIED.has(root);
+    (is_plain && !is_expression && !is_logic && !variables.contains(root)).then_some(name)
 }

@@ -1,22 +1,16 @@
 //! Labelled placeholders: `[Company Name]`, `{{name}}`, `{a hint}` and `<insert x>`.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use memchr::{memchr2_iter, memmem};
 
-use super::is_word;
+use super::context::{self, Habits};
 use super::label::{self, Evidence};
-use crate::blanks::formats::is_tag;
-use crate::blanks::markup::{Block, BlockKind, Markup, Role};
-use crate::blanks::words::Words;
-use crate::blanks::{Blank, Format, Kind, lines};
+use crate::blanks::markup::{Markup, Role};
+use crate::blanks::{Blank, Format, Kind};
 
 /// The longest placeholder, in bytes.
 const MAX_LENGTH: usize = 1000;
-
-/// After these, brackets hold the name of a key or a button.
-static PRESSING: Words = Words::new("click clicking hit hold press pressing see select tap");
 
 pub(super) fn find(markup: &Markup, verbatim: bool, blanks: &mut Vec<Blank>) {
     let text = markup.text.as_bytes();
@@ -27,8 +21,7 @@ pub(super) fn find(markup: &Markup, verbatim: bool, blanks: &mut Vec<Blank>) {
         .collect();
     entities.sort_by_key(|(mark, _)| mark.start);
 
-    let mut search =
-        Search { markup, verbatim, variables: super::mustache::variables(markup.text), blanks };
+    let mut search = Search { markup, verbatim, habits: Habits::new(markup.text), blanks };
     search.pairs(Kind::Bracket, marks(b'[', b']'));
     search.pairs(Kind::Brace, marks(b'{', b'}'));
     search.pairs(Kind::Angle, marks(b'<', b'>'));
@@ -46,7 +39,7 @@ pub(super) fn with_escape(markup: &Markup, at: usize) -> usize {
 struct Search<'m, 'a> {
     markup: &'m Markup<'a>,
     verbatim: bool,
-    variables: HashSet<&'a str>,
+    habits: Habits<'a>,
     blanks: &'m mut Vec<Blank>,
 }
 
@@ -103,8 +96,11 @@ impl Search<'_, '_> {
         let inside = open.end..with_escape(markup, close.start).max(open.end);
         let typed = &text[inside.clone()];
         let (before, after) = (&text[..range.start], &text[range.end..]);
+        // `/users/{id}` and `branch.<name>` are code, though nobody marked them.
         let in_path = kind != Kind::Bracket
-            && before.strip_suffix('/').is_some_and(|rest| !rest.ends_with(['}', '>', ']']));
+            && before
+                .strip_suffix(['/', '.', '='])
+                .is_some_and(|rest| !rest.ends_with(['}', '>', ']', '.']));
         let in_url = range.start > 0 && markup.role(range.start - 1) == Role::Url;
         let verbatim =
             markup.role(open.start).is_verbatim() || in_url || in_path && !typed.starts_with('{');
@@ -116,8 +112,11 @@ impl Search<'_, '_> {
         }
         let blank = |range, kind, label| Blank { range, kind, label, verbatim };
         if kind == Kind::Brace && typed.starts_with('{') && typed.ends_with('}') {
-            let label =
-                super::mustache::label(&typed[1..typed.len() - 1], before, &self.variables)?;
+            let label = super::mustache::label(
+                &typed[1..typed.len() - 1],
+                before,
+                self.habits.variables(),
+            )?;
             if before.ends_with('{')
                 && after.starts_with('}')
                 && markup.char_before(range.start).is_some()
@@ -133,7 +132,7 @@ impl Search<'_, '_> {
             // The `<<Name>>` of a mail merge.
             range = range.start - 1..range.end + 1;
         }
-        if is_syntax(markup, kind, &range, typed) {
+        if context::is_syntax(markup, kind, &range, typed) {
             return None;
         }
         let label = if verbatim { typed.to_owned() } else { markup.prose(inside) };
@@ -149,8 +148,10 @@ impl Search<'_, '_> {
         }
         let evidence = label::judge(label)?;
         let evidence = match block.filter(|_| !verbatim) {
-            Some(block) => in_context(markup, block, kind, &range, label, evidence)?,
-            None => in_code(kind, label, evidence)?,
+            Some(block) => {
+                context::in_prose(markup, &self.habits, block, kind, &range, label, evidence)?
+            }
+            None => context::in_code(kind, label, evidence)?,
         };
         Some((blank(range, kind, Some(label.to_owned())), evidence))
     }
@@ -163,121 +164,4 @@ fn is_balanced(source: &str) -> bool {
         _ => Some(depth),
     };
     source.chars().try_fold(0, step) == Some(0)
-}
-
-/// Whether the delimiters belong to a link, an index, a type, a tag or a command line.
-fn is_syntax(markup: &Markup, kind: Kind, range: &Range<usize>, inside: &str) -> bool {
-    let text = markup.text;
-    let (before, after) = (markup.char_before(range.start), markup.char_at(range.end));
-    let is = |side: Option<char>, marks: &str| side.is_some_and(|c| marks.contains(c));
-    let line = lines::around(text, range);
-    let start_of_line = &text[line.start..range.start];
-    let previous = start_of_line.split_whitespace().next_back().unwrap_or("");
-    let is_option = previous
-        .strip_prefix('-')
-        .is_some_and(|name| name.contains(is_word) && !name.contains('<'));
-    let is_usage = start_of_line
-        .trim_start()
-        .get(..6)
-        .is_some_and(|start| start.eq_ignore_ascii_case("usage:"));
-    let holds_blank = ["___", "\\_\\_", "＿", "{{"].iter().any(|blank| inside.contains(blank));
-    if before.is_some_and(is_word)
-        || holds_blank
-        || (is_option || is_usage) && !markup.role(range.start).is_verbatim()
-    {
-        return true;
-    }
-    match kind {
-        Kind::Bracket => {
-            is(before, "[])!^@#&_")
-                || is(after, "([]{")
-                || after.is_some_and(is_word)
-                || is(after, ":") && start_of_line.trim().is_empty()
-                || PRESSING.has(&previous.to_ascii_lowercase())
-        }
-        Kind::Brace => {
-            let is_variable = is(before, "$") && !inside.contains(' ');
-            is_variable || is(before, "{}])^_\\@#%") || text[range.end..].starts_with(['`', '{'])
-        }
-        _ => {
-            inside.trim() != inside
-                || is(before, "<:") && previous.ends_with("::")
-                || is_tag(markup, inside)
-        }
-    }
-}
-
-/// In code, brackets and braces are mostly the language's own.
-fn in_code(kind: Kind, label: &str, evidence: Evidence) -> Option<Evidence> {
-    let is_plain = label.chars().all(|c| c.is_alphanumeric() || " _-".contains(c));
-    let is_sure = match evidence {
-        Evidence::Instruction => true,
-        Evidence::Field => {
-            kind == Kind::Angle
-                || label.contains(' ') && is_plain
-                || label.starts_with(char::is_uppercase) && kind == Kind::Bracket
-        }
-        Evidence::Weak => kind == Kind::Angle && is_plain && label.contains([' ', '_', '-']),
-    };
-    is_sure.then_some(Evidence::Field)
-}
-
-/// Weighs a label again by where it stands.
-fn in_context(
-    markup: &Markup,
-    block: &Block,
-    kind: Kind,
-    range: &Range<usize>,
-    label: &str,
-    evidence: Evidence,
-) -> Option<Evidence> {
-    let text = markup.text;
-    let line = lines::around(text, range);
-    let before = text[line.start.max(block.range.start).min(range.start)..range.start].trim_end();
-    let after = text[range.end..line.end.min(block.range.end).max(range.end)].trim_start();
-    let words = label.split(' ').count();
-    let is_list = label.split(", ").count() == words && words > 1;
-    if block.kind == BlockKind::Field {
-        // `tags: [news, date]` and `size: {width: 3}` are data.
-        let is_data = match kind {
-            Kind::Bracket => is_list || before.ends_with("s:") || before.ends_with("s ="),
-            _ => label.contains(": ") && evidence != Evidence::Instruction,
-        };
-        if is_data || kind == Kind::Bracket && evidence == Evidence::Weak {
-            return None;
-        }
-    }
-    let starts_block = range.start <= block.range.start;
-    let is_alone = starts_block && range.end + 1 >= block.range.end;
-    let is_shouted = label.contains([' ', '_']) && !label.contains(char::is_lowercase);
-    let is_greeted = ["Dear", "Hi", "Hello"].iter().any(|greeting| before.ends_with(greeting));
-    let is_titled = (2..=5).contains(&words) && label.starts_with(char::is_uppercase) && !is_list;
-    Some(match (evidence, kind) {
-        // `[Email] Fix the footer`: a tag on a change.
-        (Evidence::Field, Kind::Bracket)
-            if words == 1 && starts_block && is_tagged(label, after) =>
-        {
-            Evidence::Weak
-        }
-        (Evidence::Field, _) if is_list && kind == Kind::Brace => return None,
-        (Evidence::Weak, _) if is_greeted => Evidence::Field,
-        (Evidence::Weak, Kind::Bracket) if is_alone && words >= 4 => Evidence::Field,
-        (Evidence::Weak, Kind::Bracket) if (is_titled || is_shouted) && !starts_block => {
-            Evidence::Field
-        }
-        (Evidence::Weak, Kind::Brace) if is_list || label.contains('"') && words < 6 => {
-            return None;
-        }
-        (Evidence::Weak, Kind::Brace | Kind::Angle)
-            if is_shouted || words >= 2 && !is_list && !label.contains(": ") =>
-        {
-            Evidence::Field
-        }
-        _ => evidence,
-    })
-}
-
-fn is_tagged(label: &str, after: &str) -> bool {
-    after.starts_with(char::is_uppercase)
-        || label.starts_with(char::is_lowercase) && after.starts_with(char::is_alphabetic)
 }

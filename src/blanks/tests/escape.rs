@@ -1,0 +1,99 @@
+//! A fill goes back as text.
+
+use super::blanks;
+use crate::blanks::Format::{self, *};
+use crate::blanks::{Rules, escape, find, fits};
+
+/// A case is a document, a fill for its first blank, and how that must be typed.
+#[track_caller]
+fn check(format: Format, cases: &[(&str, &str, &str)]) {
+    let mut rules = Rules::default();
+    rules.verbatim = true;
+    for (text, fill, expected) in cases {
+        let blank = &find(text, format, &rules).unwrap()[0];
+        assert_eq!(escape(text, format, blank, fill), *expected, "in {text:?}");
+    }
+}
+
+#[test]
+fn ordinary_values_are_left_as_they_are() {
+    for fill in
+        ["AT&T", "$1,200.50 (net)", "a_b@example.com", "O'Neil - 5%", "https://example.com/a_b?c=1"]
+    {
+        for format in [Markdown, Text, Rst, AsciiDoc, Commit] {
+            check(format, &[("See ___ now.", fill, fill)]);
+        }
+    }
+}
+
+#[test]
+fn markdown() {
+    check(
+        Markdown,
+        &[
+            (
+                "A ___.",
+                "*b* `c` [d](e) <f> _g_ &amp;",
+                "\\*b\\* \\`c\\` \\[d\\](e) \\<f> \\_g\\_ \\&amp;",
+            ),
+            ("| a |\n|-|\n| ___ |", "b|c\nd", "b\\|c d"),
+            ("___ is first.", "1.", "1\\."),
+            ("- ___", "# one", "\\# one"),
+            ("<div>\n___ a\n</div>", "<b> *", "&lt;b> &#42;"),
+            ("`run {{name}}`", "a_b *", "a_b *"),
+            ("[a](https://example.com/{{page}})", "b (c)", "b%20%28c%29"),
+        ],
+    );
+    check(Mdx, &[("A ___.", "{b} < c", "\\{b\\} \\< c")]);
+}
+
+#[test]
+fn front_matter() {
+    check(
+        Markdown,
+        &[
+            ("---\na: ___\n---", "b_c *", "b_c *"),
+            ("---\na: ___\n---", "b: \"c\"", "\"b: \\\"c\\\"\""),
+            ("---\na: 'x ___'\n---", "it's", "it''s"),
+            ("+++\na = \"___\"\n+++", "b\\c", "b\\\\c"),
+        ],
+    );
+}
+
+#[test]
+fn other_formats() {
+    check(
+        Latex,
+        &[
+            ("A \\blank.", "5% & $6_{a}", "5\\% \\& \\$6\\_\\{a\\}"),
+            ("\\noindent\\blank a", "\\b [c]", "{}\\textbackslash{}b {[}c{]}"),
+        ],
+    );
+    check(Html, &[("<p>___</p>", "<b> & \"", "&lt;b&gt; &amp; &quot;")]);
+    check(Rst, &[("A ___.", "*b* c_ |d|", "\\*b\\* c\\_ \\|d\\|"), ("___ a", "- b", "\\- b")]);
+    check(
+        AsciiDoc,
+        &[
+            ("A ___.", "*b* {c} [d]", "pass:c[*b* {c} [d\\]]"),
+            ("|===\n|___\n|===", "a|b", "a\\|b"),
+            ("___ a", "= b", "{empty}= b"),
+        ],
+    );
+    check(Commit, &[("Fix\n\n___ is done", "#12", " #12")]);
+    check(Text, &[("To ___\r\n", "a\nb\u{1b}", "a\r\nb")]);
+}
+
+#[test]
+fn some_places_have_no_room() {
+    let table = "+-------+---+\n| _____ | a |\n+-------+---+";
+    check(Rst, &[(table, "bc", "bc   ")]);
+    let cases = [
+        (Rst, table, "five!", "longer"),
+        (Rst, "A ___\n=======", "title", "longer"),
+        (Markdown, "---\na: b ___\n---", "c", "c: d"),
+    ];
+    for (format, text, fitting, other) in cases {
+        let blank = &blanks(text, format)[0];
+        assert!(fits(text, format, blank, fitting) && !fits(text, format, blank, other), "{text}");
+    }
+}
