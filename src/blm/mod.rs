@@ -1,10 +1,17 @@
 //! The Blank Language Model itself: canvases, actions, trajectories and decoders. Nothing here
-//! does I/O or knows a particular network. It is public for the trainer.
+//! does I/O or knows a particular network. What is public is so for the trainer.
 
 mod canvas;
+mod decode;
+mod network;
 mod packing;
+#[cfg(test)]
+mod tests;
 mod trajectory;
 
 pub use canvas::{Action, Canvas, Cell, Place, Sides, Token};
+pub(crate) use decode::{Beam, Constraint, Decoder, Hypothesis};
+pub use network::{Network, Proposal};
+pub(crate) use network::{best_words, keep_best, log_sum};
 pub use packing::{Packing, View};
 pub use trajectory::{Example, log_factorial};

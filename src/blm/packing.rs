@@ -40,7 +40,7 @@ pub struct Packing {
     pub tokens: Vec<Token>,
     pub positions: Vec<i32>,
     pub shifted: Vec<i32>,
-    /// For each blank, in the order added, the token that answers for each of its sides.
+    /// For each blank, in the order added, its masks, indexed by the sides that they answer for.
     pub readings: Vec<Vec<usize>>,
     runs: Vec<Run>,
 }
@@ -59,30 +59,15 @@ impl Packing {
                 self.run(wider, base..base + place.cell, mask, specials)
             };
             let two = widen(2);
-            let mut reading = vec![base + place.cell, two];
+            let mut reading = vec![base + place.cell, two, two + 1];
             if order == Order::Random {
-                reading.extend([two + 1, widen(3) + 1]);
+                reading.push(widen(3) + 1);
             }
             self.readings.push(reading);
         }
     }
 
-    /// The tokens from which the blank and its sides are picked: every reading, and for a
-    /// left-to-right model the second of the two masks as well.
-    pub fn features(reading: &[usize]) -> Vec<usize> {
-        match *reading {
-            [single, first] => vec![single, first, first + 1],
-            _ => reading.to_vec(),
-        }
-    }
-
-    fn run(
-        &mut self,
-        cells: impl Iterator<Item = Cell>,
-        shared: Range<usize>,
-        mask: usize,
-        specials: Specials,
-    ) -> usize {
+    fn run(&mut self, cells: impl Iterator<Item = Cell>, shared: Range<usize>, mask: usize, specials: Specials) -> usize {
         let start = self.tokens.len();
         self.tokens.extend(cells.map(|cell| cell.token(specials)));
         let length = shared.len() + self.tokens.len() - start;

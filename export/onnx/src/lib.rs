@@ -1,12 +1,17 @@
 //! Checkpoints, bundles, and the conversion from one to the other. Nothing here needs libtorch,
 //! so the `lacuna` binary can build its default bundle on the user's machine.
 
+mod bundle;
 mod checkpoint;
 mod digest;
 mod encoder;
+mod graph;
+mod manifest;
 mod spec;
 
+pub use bundle::{Export, Staged};
 pub use checkpoint::{Checkpoint, Header, Weights};
 pub use digest::{Digest, Hasher};
 pub use encoder::{Encoder, EncoderConfig};
+pub use manifest::{Manifest, Precision};
 pub use spec::{AdapterSpec, Architecture, EncoderSource, Order, PaperSpec, Specials};

@@ -48,6 +48,14 @@ impl Order {
             Self::Random => &["w", "w ___", "___ w", "___ w ___"],
         }
     }
+
+    /// How many masks an adapter reads for each blank: one, then two, then the middle of three.
+    pub fn readings(self) -> usize {
+        match self {
+            Self::LeftToRight => 3,
+            Self::Random => 4,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

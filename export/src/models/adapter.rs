@@ -37,8 +37,7 @@ impl Adapter {
         let mut parameters = Parameters::new(device);
         encoder.add_adapters(&mut parameters, spec.rank, spec.first_layer);
         let sides = spec.order.actions().len();
-        let features = Packing::features(&vec![0; sides]).len();
-        parameters.linear("sides.hidden", features * files.config.hidden_size, spec.head_width);
+        parameters.linear("sides.hidden", spec.order.readings() * files.config.hidden_size, spec.head_width);
         // One output for each of the sides, and the blank's score last.
         parameters.linear("sides.output", spec.head_width, sides + 1);
         let vocabulary = Vocabulary::read(&files.tokenizer)?;
@@ -98,7 +97,7 @@ impl Model for Adapter {
         let (passages, readings) = self.pack(examples);
         let vectors = self.encoder.read_gaps(&passages, &self.parameters); // [T, D]
 
-        let features = indices(readings.iter().flat_map(|reading| Packing::features(reading)), device);
+        let features = indices(readings.concat(), device);
         let features = vectors.index_select(0, &features).view([readings.len() as i64, -1]); // [B, F * D]
         let hidden = self.parameters.apply_linear("sides.hidden", &features).gelu("none");
         let outputs = self.parameters.apply_linear("sides.output", &hidden); // [B, S + 1]

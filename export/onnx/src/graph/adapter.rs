@@ -1,0 +1,163 @@
+//! One graph reads both the context and the gaps, so they share one copy of the encoder's weights.
+//! Each token says whether the adapters apply to it, and how it sees each key.
+
+use anyhow::Result;
+
+use super::{
+    builder::{Builder, Value},
+    proto::Type,
+};
+use crate::{AdapterSpec, Checkpoint, Encoder, Weights};
+
+const EMBEDDINGS: &str = "model.embeddings.tok_embeddings.weight";
+
+struct Writer<'a> {
+    g: &'a mut Builder,
+    encoder: &'a Encoder,
+    checkpoint: &'a Checkpoint,
+}
+
+/// What the layers of one kind, local or global, need for attention. Each pair is for the plain
+/// position, then the shifted one.
+struct Scope {
+    waves: [[Value; 2]; 2],
+    masks: [Value; 2],
+    /// Says that token `i` turns by row `i` of the waves.
+    rows: Value,
+}
+
+pub fn write(g: &mut Builder, spec: &AdapterSpec, encoder: &Encoder, checkpoint: &Checkpoint) -> Result<()> {
+    let tokens = g.input("tokens", Type::Int32, "tokens");
+    let positions = ["positions", "shifted"].map(|name| g.input(name, Type::Int32, "tokens"));
+    let adapted = g.input("adapted", Type::Int32, "tokens");
+    let views = g.input("views", Type::Int32, "tokens keys");
+    let key_positions = g.input("key_positions", Type::Int32, "keys");
+    let gate = g.column(&adapted);
+
+    let mut writer = Writer { g, encoder, checkpoint };
+    let mut scope = |global| writer.scope(global, &positions, &views, &key_positions);
+    let scopes = [scope(false)?, scope(true)?];
+    let embeddings = encoder.tensor(EMBEDDINGS)?;
+    let x = writer.g.embed(&tokens, &embeddings)?;
+    let mut x = writer.norm(&x, "model.embeddings.norm")?; // [T, D]
+    for layer in 0..encoder.config.num_hidden_layers {
+        x = writer.layer(layer, &x, &gate, &scopes[usize::from(encoder.config.is_global(layer))])?;
+    }
+    writer.heads(&x, spec, &embeddings)
+}
+
+impl Writer<'_> {
+    fn scope(&mut self, global: bool, positions: &[Value; 2], views: &Value, keys: &Value) -> Result<Scope> {
+        let (g, config) = (&mut *self.g, &self.encoder.config);
+        let (views, keys) = (g.cast(views, Type::Float), g.cast(keys, Type::Float));
+        let masks = [0, 1].map(|view| {
+            let seen = g.with_scalar("Equal", &views, view as f32 + 1.0);
+            let mut hidden = g.op("Not", &[&seen]);
+            if !global {
+                let from = g.column(&positions[view]);
+                let offsets = g.op("Sub", &[&from, &keys]);
+                let distances = g.op("Abs", &[&offsets]);
+                let far = g.with_scalar("Greater", &distances, (config.local_attention / 2) as f32);
+                hidden = g.op("Or", &[&hidden, &far]);
+            }
+            g.mask(&hidden)
+        });
+        let mut waves = |view: usize| g.waves(&positions[view], config.frequencies(global));
+        let waves = [waves(0)?, waves(1)?];
+        let rows = g.count_along(&positions[0], 0);
+        Ok(Scope { waves, masks, rows: g.shape_op("Unsqueeze", &rows, &[&[0]]) })
+    }
+
+    fn layer(&mut self, layer: usize, x: &Value, gate: &Value, scope: &Scope) -> Result<Value> {
+        let name = |part: &str| format!("model.layers.{layer}.{part}");
+        let normed = if layer == 0 { x.clone() } else { self.norm(x, &name("attn_norm"))? };
+        let qkv = self.linear(&normed, &name("attn.Wqkv"), Some(gate))?;
+        let mixed = self.attend(layer, &qkv, scope);
+        let mixed = self.linear(&mixed, &name("attn.Wo"), Some(gate))?;
+        let x = self.g.op("Add", &[x, &mixed]);
+
+        let normed = self.norm(&x, &name("mlp_norm"))?;
+        let both = self.linear(&normed, &name("mlp.Wi"), Some(gate))?;
+        let [input, factor] = self.g.split(&both, 1);
+        let activated = self.g.op("Gelu", &[&input]);
+        let product = self.g.op("Mul", &[&activated, &factor]);
+        let output = self.linear(&product, &name("mlp.Wo"), Some(gate))?;
+        Ok(self.g.op("Add", &[&x, &output]))
+    }
+
+    fn attend(&mut self, layer: usize, qkv: &Value, scope: &Scope) -> Value {
+        let (g, config) = (&mut *self.g, &self.encoder.config);
+        let (heads, size) = (config.num_attention_heads as i64, config.head_size() as i64);
+        let qkv = g.shape_op("Reshape", qkv, &[&[1, -1, 3 * heads, size]]);
+        let qkv = g.transpose(&qkv, &[0, 2, 1, 3]);
+        let [queries, keys, values] = g.split(&qkv, 1); // [1, H, T, d]
+        let turn = |g: &mut Builder, x: &Value, [cos, sin]: &[Value; 2]| g.op("RotaryEmbedding", &[x, &scope.rows, cos, sin]);
+        let keys = turn(g, &keys, &scope.waves[0]);
+        let [keys, values] = [("keys", keys), ("values", values)].map(|(name, new)| {
+            g.output(&format!("{name}.{layer}"), &new, &format!("1 {heads} tokens {size}"));
+            let past = g.input(&format!("past_{name}.{layer}"), Type::Float, &format!("1 {heads} past {size}"));
+            g.along("Concat", 2, &[&past, &new])
+        });
+        let [plain, shifted] = [0, 1].map(|view| {
+            let queries = turn(g, &queries, &scope.waves[view]);
+            // ONNX Runtime folds the transpose and the scale into the product.
+            let keys = g.transpose(&keys, &[0, 1, 3, 2]);
+            let scores = g.op("MatMul", &[&queries, &keys]);
+            let scores = g.with_scalar("Mul", &scores, (size as f32).powf(-0.5));
+            g.op("Add", &[&scores, &scope.masks[view]])
+        });
+        // A key is masked in at least one of the two, so the larger score is the one that counts.
+        let scores = g.op("Max", &[&plain, &shifted]);
+        let weights = g.along("Softmax", -1, &[&scores]);
+        let mixed = g.op("MatMul", &[&weights, &values]);
+        let mixed = g.transpose(&mixed, &[0, 2, 1, 3]);
+        g.shape_op("Reshape", &mixed, &[&[-1, heads * size]])
+    }
+
+    fn heads(&mut self, x: &Value, spec: &AdapterSpec, embeddings: &Weights) -> Result<()> {
+        let (sides, features) = (spec.order.actions().len() as i64, spec.order.readings());
+        let width = self.encoder.config.hidden_size as i64;
+        let readings = self.g.input("readings", Type::Int32, &format!("blanks {features}"));
+        let vectors = self.g.op("Gather", &[x, &readings]);
+        let vectors = self.norm(&vectors, "model.final_norm")?; // [B, F, D]
+
+        let joined = self.g.shape_op("Reshape", &vectors, &[&[-1, features as i64 * width]]);
+        let hidden = self.g.head(&joined, self.checkpoint, "sides.hidden")?;
+        let hidden = self.g.op("Gelu", &[&hidden]);
+        let outputs = self.g.head(&hidden, self.checkpoint, "sides.output")?; // [B, S + 1]
+        let scores = self.g.shape_op("Slice", &outputs, &[&[sides], &[sides + 1], &[1]]);
+        self.g.output("blank_scores", &scores, "blanks 1");
+        let logits = self.g.shape_op("Slice", &outputs, &[&[0], &[sides], &[1]]);
+        let log_probabilities = self.g.along("LogSoftmax", -1, &[&logits]);
+        self.g.output("sides", &log_probabilities, &format!("blanks {sides}"));
+
+        let answering = self.g.shape_op("Slice", &vectors, &[&[0], &[sides], &[1]]);
+        let answering = self.g.shape_op("Reshape", &answering, &[&[-1, width]]);
+        let hidden = self.linear(&answering, "head.dense", None)?;
+        let hidden = self.g.op("Gelu", &[&hidden]);
+        let hidden = self.norm(&hidden, "head.norm")?;
+        let logits = self.g.linear(&hidden, embeddings)?;
+        let logits = self.g.add_bias(&logits, &self.encoder.tensor("decoder.bias")?)?;
+        let words = self.g.along("LogSoftmax", -1, &[&logits]);
+        let vocabulary = embeddings.shape[0];
+        let words = self.g.shape_op("Reshape", &words, &[&[-1, sides, vocabulary as i64]]);
+        self.g.output("words", &words, &format!("blanks {sides} {vocabulary}"));
+        Ok(())
+    }
+
+    /// A frozen matrix, plus its adapter if it has one, for the rows that `gate` lets through.
+    fn linear(&mut self, x: &Value, name: &str, gate: Option<&Value>) -> Result<Value> {
+        let y = self.g.linear(x, &self.encoder.tensor(&format!("{name}.weight"))?)?;
+        let Some(down) = self.checkpoint.tensors.get(&format!("{name}.down")) else { return Ok(y) };
+        let mut narrow = self.g.exact_linear(x, down)?;
+        if let Some(gate) = gate {
+            narrow = self.g.op("Mul", &[&narrow, gate]);
+        }
+        let change = self.g.exact_linear(&narrow, self.checkpoint.tensor(&format!("{name}.up"))?)?;
+        Ok(self.g.op("Add", &[&change, &y]))
+    }
+
+    fn norm(&mut self, x: &Value, name: &str) -> Result<Value> {
+        self.g.norm(x, &[&self.encoder.tensor(&format!("{name}.weight"))?], self.encoder.config.norm_eps)
+    }
+}

@@ -1,0 +1,9 @@
+//! Weights to ONNX graphs. `docs/bundles.md` lists their inputs and outputs.
+
+pub mod adapter;
+mod builder;
+mod layers;
+pub mod paper;
+mod proto;
+
+pub use builder::Builder;
