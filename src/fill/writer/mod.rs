@@ -1,0 +1,199 @@
+//! Writes wording into prose with gaps. It knows the model, and nothing of documents or facts.
+//!
+//! Gaps are written from left to right, each with the earlier fills in its context so that they
+//! agree, and a few rival sets of fills stay in the running.
+
+mod cloze;
+mod window;
+mod wording;
+
+use std::{ops::Range, rc::Rc};
+
+use anyhow::Result;
+pub use cloze::{Cloze, Demand, Length, Slot, needs_space_after, needs_space_before};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use window::Tokens;
+use wording::{Lexicon, Seam, Wording};
+
+use crate::{
+    blm::{Beam, Canvas, Decoder, Hypothesis, Token, log_sum},
+    cancel::Cancel,
+    runtime::Model,
+};
+
+/// The most tokens in a fill, for vocabularies of words or their pieces, and of characters.
+const LIMITS: [usize; 2] = [16, 64];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Search {
+    Beam(Effort),
+    Greedy,
+    Sample { seed: u64, temperature: f64 },
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self::Beam(Effort::default())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Effort {
+    Low,
+    #[default]
+    Normal,
+    High,
+}
+
+impl Effort {
+    fn beam(self, top: usize) -> Beam {
+        let (width, margin) = match self {
+            Self::Low => (2, 8.0),
+            Self::Normal => (5, 3.0),
+            Self::High => (12, 1.0),
+        };
+        let tune = |name: &str| std::env::var(name).ok().and_then(|v| v.parse::<f64>().ok());
+        Beam { width: tune("TUNE_WIDTH").map_or(width, |w| w as usize), top, margin: tune("TUNE_MARGIN").unwrap_or(margin) }
+    }
+
+    /// How many sets of earlier fills go on to the next gap.
+    fn rivals(self) -> usize {
+        match self {
+            Self::Low => 1,
+            Self::Normal => 3,
+            Self::High => 6,
+        }
+    }
+}
+
+/// The fill of one gap.
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub text: String,
+    /// Given the earlier fills.
+    pub probability: f64,
+    tokens: Vec<Token>,
+}
+
+/// One way to fill all the gaps of a cloze.
+#[derive(Clone, Debug, Default)]
+pub struct Candidate {
+    /// One for each gap; `None` where it was held or the model had nothing acceptable.
+    pub fills: Vec<Option<Rc<Written>>>,
+    pub log_probability: f64,
+    /// For each action, the gap that it changed and that gap's text afterwards.
+    pub trace: Vec<(usize, Rc<str>)>,
+}
+
+pub struct Writer {
+    pub model: Model,
+    lexicon: Lexicon,
+    limit: usize,
+}
+
+impl Writer {
+    pub fn new(model: Model) -> Self {
+        let lexicon = Lexicon::new(&model.vocabulary);
+        let limit = LIMITS[usize::from(lexicon.is_by_character())].min(model.manifest.architecture.window() - 2);
+        Self { model, lexicon, limit }
+    }
+
+    /// Up to `top` candidates, best first, and always at least one.
+    pub fn write(&self, cloze: &Cloze, top: usize, search: Search, cancel: &Cancel) -> Result<Vec<Candidate>> {
+        let tokens = Tokens::new(cloze, &self.model)?;
+        let last_open = cloze.slots.iter().rposition(|slot| *slot != Slot::Hold);
+        let rivals = if let Search::Beam(effort) = search { effort.rivals() } else { top };
+        let mut rng = ChaCha8Rng::seed_from_u64(if let Search::Sample { seed, .. } = search { seed } else { 0 });
+        let (mut candidates, mut gap) = (vec![Candidate::default()], 0);
+        while gap < cloze.slots.len() {
+            if cloze.slots[gap] == Slot::Hold {
+                candidates.iter_mut().for_each(|candidate| candidate.fills.push(None));
+                gap += 1;
+                continue;
+            }
+            let gaps = tokens.group(&cloze.slots, gap);
+            let keep = if Some(gaps.end - 1) == last_open { top } else { rivals }.max(1);
+            let mut next: Vec<Candidate> = Vec::new();
+            for earlier in &candidates {
+                // More fills can only make a candidate less likely.
+                if next.get(keep - 1).is_some_and(|last| last.log_probability >= earlier.log_probability) {
+                    break;
+                }
+                let canvas = tokens.canvas(gaps.clone(), |gap| Some(&earlier.fills.get(gap)?.as_ref()?.tokens[..]));
+                let wording = self.wording(cloze, gaps.clone(), earlier);
+                let found = self.decode(&canvas, &wording, keep, search, &mut rng, cancel)?;
+                next.extend(found.iter().map(|hypothesis| self.extend(earlier, &canvas, hypothesis)));
+                next.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
+            }
+            if next.is_empty() {
+                candidates.iter_mut().for_each(|candidate| candidate.fills.resize(gaps.end, None));
+            } else {
+                candidates = next;
+            }
+            candidates.truncate(keep);
+            gap = gaps.end;
+        }
+        Ok(candidates)
+    }
+
+    fn wording<'a>(&'a self, cloze: &'a Cloze, gaps: Range<usize>, earlier: &Candidate) -> Wording<'a> {
+        let seam = |gap: usize| {
+            let Slot::Write(demand) = &cloze.slots[gap] else { return None };
+            let previous = gap.checked_sub(1).and_then(|gap| earlier.fills.get(gap)?.as_ref());
+            let before = cloze.parts[gap].split_whitespace().next_back().or(previous.and_then(|fill| fill.text.rsplit(' ').next()));
+            let after = cloze.parts[gap + 1].split_whitespace().next().unwrap_or_default();
+            let is_mark = |c: char| !c.is_alphanumeric();
+            Some(Seam {
+                demand,
+                spaced: cloze.is_spaced(gap),
+                before: before.unwrap_or_default().trim_start_matches(is_mark).to_lowercase(),
+                after: after.trim_end_matches(is_mark).to_lowercase(),
+            })
+        };
+        Wording { lexicon: &self.lexicon, seams: gaps.filter_map(seam).collect() }
+    }
+
+    fn decode(&self, canvas: &Canvas, wording: &Wording<'_>, top: usize, search: Search, rng: &mut ChaCha8Rng, cancel: &Cancel) -> Result<Vec<Hypothesis>> {
+        let demands = || wording.seams.iter().map(|seam| seam.demand);
+        let limit = self.limit + demands().map(|demand| demand.prefix.len() / 2).max().unwrap_or(0).min(self.limit);
+        let mut decoder = Decoder { network: &mut *self.model.network(), constraint: wording, limit, cancel };
+        let mut found: Vec<Hypothesis> = Vec::new();
+        match search {
+            Search::Beam(effort) if demands().any(|demand| *demand != Demand::default()) => {
+                // The user has ruled the other fills out, so those that are left share the probability.
+                found = decoder.beam(canvas, effort.beam(top.max(8)))?;
+                let total = log_sum(found.iter().map(|hypothesis| hypothesis.log_probability));
+                found.iter_mut().for_each(|hypothesis| hypothesis.log_probability -= total);
+            }
+            Search::Beam(effort) => found = decoder.beam(canvas, effort.beam(top))?,
+            Search::Greedy => found.extend(decoder.greedy(canvas)?),
+            Search::Sample { temperature, .. } => {
+                for _ in 0..top {
+                    let sample = decoder.sample(canvas, temperature, rng)?;
+                    found.extend(sample.filter(|new| found.iter().all(|old| old.canvas != new.canvas)));
+                }
+            }
+        }
+        if found.is_empty() && !matches!(search, Search::Beam(_)) {
+            // A single trajectory can end in a fill that is not acceptable.
+            found = decoder.beam(canvas, Effort::Normal.beam(1))?;
+        }
+        Ok(found)
+    }
+
+    fn extend(&self, earlier: &Candidate, start: &Canvas, hypothesis: &Hypothesis) -> Candidate {
+        let (mut candidate, mut canvas) = (earlier.clone(), start.clone());
+        let render = |canvas: &Canvas, gap: usize| self.lexicon.render(&canvas.gaps()[gap]).trim_start().to_owned();
+        for &action in &hypothesis.trajectory {
+            canvas = canvas.apply(action);
+            candidate.trace.push((earlier.fills.len() + action.place.gap, render(&canvas, action.place.gap).into()));
+        }
+        for gap in canvas.focus() {
+            let probability = hypothesis.log_probability.exp().min(1.0);
+            candidate.fills.push(Some(Rc::new(Written { text: render(&canvas, gap), probability, tokens: canvas.words(gap).collect() })));
+        }
+        candidate.log_probability += hypothesis.log_probability;
+        candidate
+    }
+}
