@@ -9,7 +9,11 @@ mod config;
 #[allow(dead_code)]
 mod edit;
 #[allow(dead_code)]
+mod facts;
+#[allow(dead_code)]
 mod files;
+#[allow(dead_code)]
+mod fill;
 #[allow(dead_code)]
 pub mod runtime;
 

@@ -1,38 +1,73 @@
 //! `lacuna-export`: trains Blank Language Models and converts them to ONNX bundles.
 
+mod cases;
+mod convert;
 mod data;
 mod models;
 mod recipe;
 mod train;
 
-use std::{num::NonZeroU16, path::PathBuf, process::ExitCode};
+use std::{io, num::NonZeroU16, path::PathBuf, process::ExitCode};
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use clap::{Parser, Subcommand};
-use tch::Device;
+use lacuna::runtime::{Device, Settings, disable_telemetry};
+use lacuna_onnx::{Checkpoint, Precision};
 
 #[derive(Parser)]
 #[command(version, about)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// CPU threads [default: all cores]
+    /// Where to train, or to compare an export with tch
+    #[arg(long, global = true, default_value = "auto")]
+    device: Device,
+    /// CPU threads [default: one for each core]
     #[arg(long, global = true)]
     threads: Option<NonZeroU16>,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Train the model of a TOML recipe, or resume training it
+    /// Train the model of a TOML recipe, or resume training it; prints the checkpoint's path
     Train {
         recipe: PathBuf,
         /// The folder for the checkpoint and metrics [default: runs/NAME]
         #[arg(long, short)]
         output: Option<PathBuf>,
     },
+    /// Convert a checkpoint to a bundle, and check it against tch; prints the bundle's path
+    Onnx {
+        /// A checkpoint, or the folder of a training run
+        checkpoint: PathBuf,
+        /// The bundle's folder [default: `bundle` beside the checkpoint]
+        #[arg(long, short)]
+        output: Option<PathBuf>,
+        /// The graphs to write: any of fp32, int8 (for CPUs) and fp16 (for GPUs)
+        #[arg(long, value_delimiter = ',', default_value = "fp32,int8")]
+        precision: Vec<Precision>,
+        /// A Markdown model card to use in place of the generated one
+        #[arg(long)]
+        card: Option<PathBuf>,
+    },
+    /// Copy a checkpoint in half precision and without the optimiser's state, for shipping
+    Slim { checkpoint: PathBuf, output: PathBuf },
+    /// Print cases for `lacuna eval`, cut from a held-out corpus
+    Cases {
+        corpus: PathBuf,
+        #[arg(long, default_value_t = 1000)]
+        count: usize,
+        /// Blanks in each case
+        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=5))]
+        blanks: u8,
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+    },
 }
 
 fn main() -> ExitCode {
+    // SAFETY: no other thread has started.
+    unsafe { disable_telemetry() };
     keep_freed_memory();
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
@@ -44,17 +79,62 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<()> {
-    if let Some(threads) = cli.threads {
-        tch::set_num_threads(threads.get().into());
+    let threads = cli.threads.map(NonZeroU16::get);
+    if let Some(threads) = threads {
+        tch::set_num_threads(threads.into());
     }
+    let in_run = |path: PathBuf| if path.is_dir() { path.join(train::CHECKPOINT) } else { path };
     match cli.command {
         Command::Train { recipe, output } => {
             let recipe = recipe::Recipe::read(&recipe)?;
             let output = output.unwrap_or_else(|| PathBuf::from("runs").join(&recipe.name));
-            println!("{}", train::train(&recipe, &output, Device::Cpu)?.display());
+            println!("{}", train::train(&recipe, &output, training_device(cli.device)?)?.display());
+        }
+        Command::Onnx { checkpoint, output, precision: mut precisions, card } => {
+            let checkpoint = in_run(checkpoint);
+            let output = output.unwrap_or_else(|| checkpoint.with_file_name("bundle"));
+            let card = card.as_deref().map(lacuna::read_text).transpose()?;
+            let settings = Settings {
+                device: cli.device,
+                threads: threads.map(usize::from),
+                ..Settings::default()
+            };
+            precisions.dedup();
+            convert::Conversion {
+                checkpoint: &checkpoint,
+                output: &output,
+                precisions: &precisions,
+                card: card.as_deref(),
+                settings,
+            }
+            .run()?;
+            println!("{}", output.display());
+        }
+        Command::Slim { checkpoint, output } => {
+            let checkpoint = in_run(checkpoint);
+            let slim = Checkpoint::read(&checkpoint)?;
+            let in_place = output.canonicalize().ok() == checkpoint.canonicalize().ok();
+            ensure!(!in_place, "the output is the checkpoint itself, which could then not resume");
+            slim.write_slim(&output)?;
+        }
+        Command::Cases { corpus, count, blanks, seed } => {
+            cases::write(&corpus, count, blanks.into(), seed, &mut io::stdout().lock())?
         }
     }
     Ok(())
+}
+
+fn training_device(device: Device) -> Result<tch::Device> {
+    const NO_CUDA: &str = "libtorch finds no CUDA device; it needs an NVIDIA driver and a build with LACUNA_TORCH_CUDA=1";
+    Ok(match device {
+        Device::Cpu => tch::Device::Cpu,
+        _ if tch::Cuda::is_available() => tch::Device::Cuda(0),
+        Device::Cuda => bail!("cannot use CUDA: {NO_CUDA}"),
+        Device::Auto => {
+            eprintln!("Training on the CPU, since libtorch finds no CUDA device");
+            tch::Device::Cpu
+        }
+    })
 }
 
 /// glibc hands large tensors back to the kernel when they are freed, and every step would then

@@ -74,7 +74,11 @@ pub struct Gaps {
 
 impl Default for Gaps {
     fn default() -> Self {
-        Self { rate: 0.1, lengths: vec![31.0, 29.0, 17.0, 14.0, 4.0, 2.5, 1.5, 1.0], passage_words: [8, 36] }
+        Self {
+            rate: 0.1,
+            lengths: vec![31.0, 29.0, 17.0, 14.0, 4.0, 2.5, 1.5, 1.0],
+            passage_words: [8, 36],
+        }
     }
 }
 
@@ -122,7 +126,11 @@ impl Recipe {
     }
 
     fn anchor(&mut self, folder: &Path) {
-        let paths = [Some(&mut self.data.train), self.data.validation.as_mut(), self.training.start_from.as_mut()];
+        let paths = [
+            Some(&mut self.data.train),
+            self.data.validation.as_mut(),
+            self.training.start_from.as_mut(),
+        ];
         for path in paths.into_iter().flatten() {
             *path = folder.join(&path);
         }
@@ -134,11 +142,16 @@ impl Recipe {
     }
 
     fn check(&self) -> Result<()> {
-        ensure!(self.format <= FORMAT, "it has format {}, and this trainer reads up to {FORMAT}", self.format);
+        ensure!(
+            self.format <= FORMAT,
+            "it has format {}, and this trainer reads up to {FORMAT}",
+            self.format
+        );
         let plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
         let named = self.name.starts_with(char::is_alphanumeric) && self.name.chars().all(plain);
         ensure!(named, "`name` names files, so it takes letters, digits, `-`, `_` and `.` only");
-        let Training { steps, batch, checkpoint_every, validate_every, validation_batches, .. } = self.training;
+        let Training { steps, batch, checkpoint_every, validate_every, validation_batches, .. } =
+            self.training;
         let mut positive = vec![
             ("training.steps", steps as f64),
             ("training.batch", batch as f64),
@@ -152,18 +165,26 @@ impl Recipe {
         positive.extend(self.data.weights.values().map(|&weight| ("data.weights", weight)));
         match &self.model {
             Architecture::Paper(spec) => {
-                let vocabulary = self.vocabulary.context("the paper's architecture needs a [vocabulary] table")?;
+                let vocabulary = self
+                    .vocabulary
+                    .context("the paper's architecture needs a [vocabulary] table")?;
                 positive.extend([
                     ("vocabulary.size", vocabulary.size as f64),
                     ("model.paper.width", spec.width as f64),
                     ("model.paper.heads", spec.heads as f64),
                     ("model.paper.feed_forward", spec.feed_forward as f64),
                 ]);
-                ensure!(spec.width.is_multiple_of(2 * spec.heads), "`width` must be a multiple of twice `heads`");
+                ensure!(
+                    spec.width.is_multiple_of(2 * spec.heads),
+                    "`width` must be a multiple of twice `heads`"
+                );
                 ensure!((0.0..1.0).contains(&spec.dropout), "`dropout` must be from 0 to below 1");
             }
             Architecture::Adapter(spec) => {
-                ensure!(self.vocabulary.is_none(), "an adapter uses its encoder's vocabulary; remove [vocabulary]");
+                ensure!(
+                    self.vocabulary.is_none(),
+                    "an adapter uses its encoder's vocabulary; remove [vocabulary]"
+                );
                 positive.push(("model.adapter.rank", spec.rank as f64));
                 positive.push(("model.adapter.head_width", spec.head_width as f64));
             }
@@ -172,7 +193,10 @@ impl Recipe {
             ensure!(value > 0.0 && value.is_finite(), "`{key}` must be above zero");
         }
         ensure!(self.model.window() >= 8, "`window` must be at least 8");
-        ensure!(self.gaps.lengths.iter().all(|&share| share >= 0.0), "`gaps.lengths` cannot be negative");
+        ensure!(
+            self.gaps.lengths.iter().all(|&share| share >= 0.0),
+            "`gaps.lengths` cannot be negative"
+        );
         ensure!(self.gaps.passage_words.is_sorted(), "`gaps.passage_words` must be [least, most]");
         Ok(())
     }

@@ -54,9 +54,16 @@ impl Decoder<'_> {
         self.walk(canvas, 1, |_| Ok(0))
     }
 
-    pub fn sample(&mut self, canvas: &Canvas, temperature: f64, rng: &mut impl Rng) -> Result<Option<Hypothesis>> {
+    pub fn sample(
+        &mut self,
+        canvas: &Canvas,
+        temperature: f64,
+        rng: &mut impl Rng,
+    ) -> Result<Option<Hypothesis>> {
         self.walk(canvas, SAMPLED_ACTIONS, |proposals| {
-            let weigh = |p: &Proposal| ((p.log_probability - proposals[0].log_probability) / temperature).exp();
+            let weigh = |p: &Proposal| {
+                ((p.log_probability - proposals[0].log_probability) / temperature).exp()
+            };
             Ok(WeightedIndex::new(proposals.iter().map(weigh))?.sample(rng))
         })
     }
@@ -74,20 +81,30 @@ impl Decoder<'_> {
                     merge(&mut closed, reading, hypothesis);
                 }
             }
-            let last = best(&closed, beam.top).get(beam.top.saturating_sub(1)).map(|last| last.log_probability);
+            let last = best(&closed, beam.top)
+                .get(beam.top.saturating_sub(1))
+                .map(|last| last.log_probability);
             let floor = last.map_or(f64::NEG_INFINITY, |last| last + beam.margin.ln());
             let mut open = best(&open, beam.width);
             open.retain(|hypothesis| hypothesis.log_probability > floor);
             if open.is_empty() {
                 return Ok(best(&closed, beam.top));
             }
-            let proposals = self.propose(&open, beam.width.saturating_add(beam.top).saturating_mul(2))?;
+            let proposals =
+                self.propose(&open, beam.width.saturating_add(beam.top).saturating_mul(2))?;
             let pairs = open.iter().zip(proposals);
-            next = pairs.flat_map(|(from, proposals)| proposals.into_iter().map(|p| from.then(p))).collect();
+            next = pairs
+                .flat_map(|(from, proposals)| proposals.into_iter().map(|p| from.then(p)))
+                .collect();
         }
     }
 
-    fn walk(&mut self, canvas: &Canvas, count: usize, mut pick: impl FnMut(&[Proposal]) -> Result<usize>) -> Result<Option<Hypothesis>> {
+    fn walk(
+        &mut self,
+        canvas: &Canvas,
+        count: usize,
+        mut pick: impl FnMut(&[Proposal]) -> Result<usize>,
+    ) -> Result<Option<Hypothesis>> {
         let mut hypothesis = Hypothesis::start(canvas);
         while !hypothesis.canvas.is_closed() {
             let proposals = self.propose(std::slice::from_ref(&hypothesis), count)?.concat();
@@ -126,7 +143,9 @@ impl Hypothesis {
 }
 
 fn merge<K: PartialEq>(pool: &mut Vec<(K, Hypothesis)>, key: K, new: Hypothesis) {
-    let Some((_, old)) = pool.iter_mut().find(|(other, _)| *other == key) else { return pool.push((key, new)) };
+    let Some((_, old)) = pool.iter_mut().find(|(other, _)| *other == key) else {
+        return pool.push((key, new));
+    };
     let log_probability = log_sum([old.log_probability, new.log_probability]);
     if new.log_probability > old.log_probability {
         *old = new;

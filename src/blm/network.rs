@@ -13,23 +13,41 @@ pub struct Proposal {
 pub trait Network {
     /// For each canvas, its `count` likeliest actions, best first, among those that
     /// `allows(index of the canvas, action)`. Probabilities are not renormalised over that subset.
-    fn propose(&mut self, canvases: &[&Canvas], allows: &dyn Fn(usize, Action) -> bool, count: usize) -> Result<Vec<Vec<Proposal>>>;
+    fn propose(
+        &mut self,
+        canvases: &[&Canvas],
+        allows: &dyn Fn(usize, Action) -> bool,
+        count: usize,
+    ) -> Result<Vec<Vec<Proposal>>>;
 
     /// `log p(action | canvas)` for every action of every example.
     fn score(&mut self, examples: &[Example]) -> Result<Vec<Vec<f64>>> {
         let canvases: Vec<_> = examples.iter().map(|example| &example.canvas).collect();
         let count = examples.iter().map(|example| example.actions.len()).max().unwrap_or(0);
-        let proposals = self.propose(&canvases, &|index, action| examples[index].actions.contains(&action), count)?;
+        let proposals = self.propose(
+            &canvases,
+            &|index, action| examples[index].actions.contains(&action),
+            count,
+        )?;
         let look_up = |(example, proposals): (&Example, Vec<Proposal>)| {
-            let find = |action: &Action| proposals.iter().find(|proposal| proposal.action == *action);
-            example.actions.iter().map(|action| find(action).map_or(f64::NEG_INFINITY, |p| p.log_probability)).collect()
+            let find =
+                |action: &Action| proposals.iter().find(|proposal| proposal.action == *action);
+            example
+                .actions
+                .iter()
+                .map(|action| find(action).map_or(f64::NEG_INFINITY, |p| p.log_probability))
+                .collect()
         };
         Ok(examples.iter().zip(proposals).map(look_up).collect())
     }
 }
 
 /// The `count` words with the highest log-probabilities among those allowed, best first.
-pub(crate) fn best_words(log_probabilities: &[f32], count: usize, allows: impl Fn(Token) -> bool) -> Vec<(Token, f32)> {
+pub(crate) fn best_words(
+    log_probabilities: &[f32],
+    count: usize,
+    allows: impl Fn(Token) -> bool,
+) -> Vec<(Token, f32)> {
     let mut best: Vec<(Token, f32)> = Vec::new();
     // Most of the vocabulary falls below this, and is never put to `allows`.
     let mut floor = f32::NEG_INFINITY;

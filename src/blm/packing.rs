@@ -67,7 +67,13 @@ impl Packing {
         }
     }
 
-    fn run(&mut self, cells: impl Iterator<Item = Cell>, shared: Range<usize>, mask: usize, specials: Specials) -> usize {
+    fn run(
+        &mut self,
+        cells: impl Iterator<Item = Cell>,
+        shared: Range<usize>,
+        mask: usize,
+        specials: Specials,
+    ) -> usize {
         let start = self.tokens.len();
         self.tokens.extend(cells.map(|cell| cell.token(specials)));
         let length = shared.len() + self.tokens.len() - start;

@@ -22,10 +22,15 @@ impl Toy {
     fn distribution(&self, canvas: &Canvas) -> Vec<Proposal> {
         let mut all = Vec::new();
         for place in canvas.blanks() {
-            for (word, sides) in (0..self.words).flat_map(|word| Sides::ALL.map(|sides| (word, sides))) {
+            for (word, sides) in
+                (0..self.words).flat_map(|word| Sides::ALL.map(|sides| (word, sides)))
+            {
                 let (action, mut hasher) = (Action { place, word, sides }, DefaultHasher::new());
                 (canvas, action).hash(&mut hasher);
-                all.push(Proposal { action, log_probability: (hasher.finish() % 3000) as f64 / 1000.0 });
+                all.push(Proposal {
+                    action,
+                    log_probability: (hasher.finish() % 3000) as f64 / 1000.0,
+                });
             }
         }
         let total = log_sum(all.iter().map(|proposal| proposal.log_probability));
@@ -37,7 +42,13 @@ impl Toy {
     }
 
     /// Every closed canvas with at most `limit` words in each gap, and its total probability.
-    fn exhaust(&self, canvas: &Canvas, probability: f64, limit: usize, found: &mut HashMap<Canvas, f64>) {
+    fn exhaust(
+        &self,
+        canvas: &Canvas,
+        probability: f64,
+        limit: usize,
+        found: &mut HashMap<Canvas, f64>,
+    ) {
         if canvas.gaps().iter().any(|cells| cells.len() > limit) {
             return;
         }
@@ -55,11 +66,17 @@ impl Toy {
         // The words of the sentence that each cell stands for.
         let mut spans = vec![(0, sentence.len())];
         for &index in order {
-            let cell = spans.iter().position(|&(start, end)| (start..end).contains(&index)).unwrap();
+            let cell =
+                spans.iter().position(|&(start, end)| (start..end).contains(&index)).unwrap();
             let (start, end) = spans[cell];
             let sides = Sides::new(start < index, index + 1 < end);
             let action = Action { place: Place { gap: 0, cell }, word: sentence[index], sides };
-            total += self.distribution(&canvas).iter().find(|p| p.action == action).unwrap().log_probability;
+            total += self
+                .distribution(&canvas)
+                .iter()
+                .find(|p| p.action == action)
+                .unwrap()
+                .log_probability;
             canvas = canvas.apply(action);
             let pieces = [(start, index), (index, index + 1), (index + 1, end)];
             spans.splice(cell..=cell, pieces.into_iter().filter(|(start, end)| start < end));
@@ -70,9 +87,17 @@ impl Toy {
 }
 
 impl Network for Toy {
-    fn propose(&mut self, canvases: &[&Canvas], allows: &dyn Fn(usize, Action) -> bool, count: usize) -> Result<Vec<Vec<Proposal>>> {
+    fn propose(
+        &mut self,
+        canvases: &[&Canvas],
+        allows: &dyn Fn(usize, Action) -> bool,
+        count: usize,
+    ) -> Result<Vec<Vec<Proposal>>> {
         let each = |(index, canvas): (usize, &&Canvas)| {
-            keep_best(self.distribution(canvas).into_iter().filter(|p| allows(index, p.action)).collect(), count)
+            keep_best(
+                self.distribution(canvas).into_iter().filter(|p| allows(index, p.action)).collect(),
+                count,
+            )
         };
         Ok(canvases.iter().enumerate().map(each).collect())
     }
@@ -96,19 +121,27 @@ fn blank() -> Canvas {
 
 fn orders(n: usize) -> Vec<Vec<usize>> {
     let Some(last) = n.checked_sub(1) else { return vec![vec![]] };
-    let insert = |order: Vec<usize>| (0..n).map(move |at| [&order[..at], &[last], &order[at..]].concat());
+    let insert =
+        |order: Vec<usize>| (0..n).map(move |at| [&order[..at], &[last], &order[at..]].concat());
     orders(last).into_iter().flat_map(insert).collect()
 }
 
 fn decode<T>(words: Token, limit: usize, run: impl FnOnce(&mut Decoder<'_>) -> Result<T>) -> T {
-    run(&mut Decoder { network: &mut Toy { words }, constraint: &Anything, limit, cancel: &Cancel::default() }).unwrap()
+    run(&mut Decoder {
+        network: &mut Toy { words },
+        constraint: &Anything,
+        limit,
+        cancel: &Cancel::default(),
+    })
+    .unwrap()
 }
 
 const SENTENCE: [Token; 5] = [2, 0, 2, 1, 0];
 
 /// `-log n! - mean over all orders of log p(sentence, order)`.
 fn bound(toy: &Toy, sentence: &[Token]) -> f64 {
-    let each: Vec<f64> = orders(sentence.len()).iter().map(|order| toy.follow(sentence, order)).collect();
+    let each: Vec<f64> =
+        orders(sentence.len()).iter().map(|order| toy.follow(sentence, order)).collect();
     let bound = -(each.len() as f64).ln() - each.iter().sum::<f64>() / each.len() as f64;
     assert!(bound >= -log_sum(each) - 1e-9, "it must bound -log p from above");
     bound
@@ -124,7 +157,8 @@ fn the_expected_loss_is_the_bound_averaged_over_all_orders() {
             let kept: Vec<bool> = (0..n).map(|index| set >> index & 1 == 1).collect();
             let t = set.count_ones() as usize;
             let sets = (log_factorial(n) - log_factorial(t) - log_factorial(n - t)).exp();
-            let loss = n as f64 / (n - t) as f64 * toy.loss(&Example::partial(&blank(), &SENTENCE[..n], &kept));
+            let loss = n as f64 / (n - t) as f64
+                * toy.loss(&Example::partial(&blank(), &SENTENCE[..n], &kept));
             expected += loss / n as f64 / sets;
         }
         assert!((expected - bound(&toy, &SENTENCE[..n])).abs() < 1e-9, "{n} words");
@@ -135,13 +169,18 @@ fn the_expected_loss_is_the_bound_averaged_over_all_orders() {
 fn the_examples_that_training_draws_have_that_expectation() {
     let (mut toy, mut rng) = (Toy { words: 3 }, ChaCha8Rng::seed_from_u64(7));
     let mut mean = |draw: &dyn Fn(&mut ChaCha8Rng) -> Vec<Example>| {
-        (0..2000).flat_map(|_| draw(&mut rng)).map(|example| toy.loss(&example)).sum::<f64>() / 2000.0
+        (0..2000).flat_map(|_| draw(&mut rng)).map(|example| toy.loss(&example)).sum::<f64>()
+            / 2000.0
     };
     let paper = mean(&|rng| vec![Example::paper(&blank(), &SENTENCE, rng)]);
     let random = mean(&|rng| Example::stratified(&blank(), &SENTENCE, Order::Random, rng));
-    let left_to_right = mean(&|rng| Example::stratified(&blank(), &SENTENCE, Order::LeftToRight, rng));
+    let left_to_right =
+        mean(&|rng| Example::stratified(&blank(), &SENTENCE, Order::LeftToRight, rng));
     let bound = bound(&toy, &SENTENCE) + log_factorial(5);
-    assert!((paper - bound).abs() < 0.25 && (random - bound).abs() < 0.25, "{paper} and {random}, not {bound}");
+    assert!(
+        (paper - bound).abs() < 0.25 && (random - bound).abs() < 0.25,
+        "{paper} and {random}, not {bound}"
+    );
     assert!((left_to_right + toy.follow(&SENTENCE, &[0, 1, 2, 3, 4])).abs() < 0.25);
 }
 
@@ -150,12 +189,17 @@ fn a_wide_beam_equals_exhaustive_search() {
     for (canvas, limit) in [(blank(), 5), (Canvas::new(vec![vec![1], vec![0], vec![]]), 2)] {
         let mut exact = HashMap::new();
         Toy { words: 2 }.exhaust(&canvas, 1.0, limit, &mut exact);
-        let fills = decode(2, limit, |decoder| decoder.beam(&canvas, Beam { width: 10_000, top: 10_000, margin: 0.0 }));
+        let fills = decode(2, limit, |decoder| {
+            decoder.beam(&canvas, Beam { width: 10_000, top: 10_000, margin: 0.0 })
+        });
         assert_eq!(fills.len(), exact.len());
         assert!(fills.is_sorted_by(|a, b| a.log_probability >= b.log_probability));
         for fill in fills {
             assert!((fill.log_probability - exact[&fill.canvas].ln()).abs() < 1e-9);
-            assert_eq!(fill.trajectory.iter().fold(canvas.clone(), |canvas, &action| canvas.apply(action)), fill.canvas);
+            assert_eq!(
+                fill.trajectory.iter().fold(canvas.clone(), |canvas, &action| canvas.apply(action)),
+                fill.canvas
+            );
         }
     }
 }
@@ -164,9 +208,16 @@ fn a_wide_beam_equals_exhaustive_search() {
 fn every_decoder_closes_every_blank_within_the_limit() {
     let canvas = Canvas::new(vec![vec![1], vec![0], vec![2, 2], vec![]]);
     for limit in 1..=6 {
-        let mut fills = decode(3, limit, |decoder| decoder.beam(&canvas, Beam { width: 2, top: 3, margin: 1.0 }));
+        let mut fills = decode(3, limit, |decoder| {
+            decoder.beam(&canvas, Beam { width: 2, top: 3, margin: 1.0 })
+        });
         fills.push(decode(3, limit, |decoder| decoder.greedy(&canvas)).unwrap());
-        fills.push(decode(3, limit, |decoder| decoder.sample(&canvas, 1.0, &mut ChaCha8Rng::seed_from_u64(0))).unwrap());
+        fills.push(
+            decode(3, limit, |decoder| {
+                decoder.sample(&canvas, 1.0, &mut ChaCha8Rng::seed_from_u64(0))
+            })
+            .unwrap(),
+        );
         assert_eq!(fills.len(), 5);
         for Hypothesis { canvas: fill, .. } in fills {
             assert!(fill.is_closed() && fill.parts() == canvas.parts());
@@ -177,7 +228,11 @@ fn every_decoder_closes_every_blank_within_the_limit() {
 
 #[test]
 fn samples_repeat_with_their_seed_and_follow_the_network() {
-    let draw = |seed| decode(3, 1, |decoder| decoder.sample(&blank(), 1.0, &mut ChaCha8Rng::seed_from_u64(seed))).unwrap().canvas;
+    let draw = |seed| {
+        decode(3, 1, |decoder| decoder.sample(&blank(), 1.0, &mut ChaCha8Rng::seed_from_u64(seed)))
+            .unwrap()
+            .canvas
+    };
     assert!((0..20).all(|seed| draw(seed) == draw(seed)));
     let mut exact = HashMap::new();
     Toy { words: 3 }.exhaust(&blank(), 1.0, 1, &mut exact);
@@ -191,6 +246,11 @@ fn samples_repeat_with_their_seed_and_follow_the_network() {
 fn a_cancelled_decoder_stops() {
     let cancel = Cancel::default();
     cancel.cancel();
-    let mut decoder = Decoder { network: &mut Toy { words: 2 }, constraint: &Anything, limit: 4, cancel: &cancel };
+    let mut decoder = Decoder {
+        network: &mut Toy { words: 2 },
+        constraint: &Anything,
+        limit: 4,
+        cancel: &cancel,
+    };
     assert!(decoder.greedy(&blank()).unwrap_err().is::<Cancelled>());
 }

@@ -38,11 +38,11 @@ pub struct Args {
 
 /// A blank as it is reported. Lines and columns count from 1, in characters.
 #[derive(Serialize)]
-struct Finding<'a> {
-    file: &'a str,
-    line: usize,
-    column: usize,
-    text: &'a str,
+pub struct Finding<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    pub column: usize,
+    pub text: &'a str,
     kind: Kind,
     label: Option<&'a str>,
     /// What stands before and after the blank on its line.
@@ -98,7 +98,7 @@ fn check(
 }
 
 /// Counts lines and columns in one pass over the file, however many blanks share a line.
-fn findings<'a>(file: &'a TextFile, blanks: &'a [Blank]) -> impl Iterator<Item = Finding<'a>> {
+pub fn findings<'a>(file: &'a TextFile, blanks: &'a [Blank]) -> impl Iterator<Item = Finding<'a>> {
     let text = file.text();
     let mut lines = blanks::lines(text);
     let (mut line, mut number) = (lines.next().unwrap_or_default(), 1);

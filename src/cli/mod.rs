@@ -1,10 +1,22 @@
 //! The command line: one file per command.
 
+mod cases;
 mod check;
+mod doctor;
+mod eval;
+mod fill;
+mod model;
+mod model_args;
+mod search_args;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::{Parser, Subcommand};
+use model_args::ModelArgs;
+
+use crate::runtime::{self, Builtin};
 
 /// The exit status for an error.
 const FAILURE: u8 = 2;
@@ -18,19 +30,41 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Fill the blanks of a document
+    Fill(fill::Args),
     /// Report unfilled blanks; exit 0 for none, 1 for some, 2 for an error
     Check(check::Args),
+    /// Fetch, list and check models
+    #[command(subcommand)]
+    Model(model::Command),
+    /// Measure a model's accuracy, calibration and latency on cases with answers
+    Eval(eval::Args),
+    /// Check the installation; exit 1 if something is missing
+    Doctor(doctor::Args),
 }
 
-/// Runs the command that the process was started with.
-pub fn run() -> ExitCode {
+/// Runs the command that the process was started with. The first of `models` is the default.
+pub fn run(models: &'static [Builtin]) -> ExitCode {
+    runtime::set_builtin(models);
     let result = match Cli::parse().command {
+        Command::Fill(args) => fill::run(args),
         Command::Check(args) => check::run(args),
+        Command::Model(command) => model::run(command),
+        Command::Eval(args) => eval::run(args),
+        Command::Doctor(args) => doctor::run(args),
     };
     result.unwrap_or_else(|error| {
         report(&error);
         ExitCode::from(FAILURE)
     })
+}
+
+/// Writes to standard output. A reader such as `head` may have seen enough, which is no error.
+fn print(bytes: &[u8]) -> anyhow::Result<()> {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
 }
 
 /// Prints an error and its causes as one line on standard error.

@@ -14,6 +14,12 @@ pub struct Notes {
 impl Notes {
     /// Reads the given notes and those that the configuration names.
     pub fn load(files: &[PathBuf], config: &Config) -> Result<Self> {
-        Ok(Self { files: files.iter().chain(&config.notes).map(|path| TextFile::read(path)).collect::<Result<_>>()? })
+        Ok(Self {
+            files: files
+                .iter()
+                .chain(&config.notes)
+                .map(|path| TextFile::read(path))
+                .collect::<Result<_>>()?,
+        })
     }
 }

@@ -78,12 +78,20 @@ impl Document {
 
     /// A blank that is not being filled: its label says more to the model than a mask would.
     pub(super) fn bystander(&self, blank: usize) -> Role {
-        self.blanks[blank].label.as_ref().map_or(Role::Gap(Slot::Hold), |label| Role::Text(format!("[{label}]")))
+        self.blanks[blank]
+            .label
+            .as_ref()
+            .map_or(Role::Gap(Slot::Hold), |label| Role::Text(format!("[{label}]")))
     }
 
     /// A passage as the model sees it, and the blank behind each of its gaps.
-    pub(super) fn cloze(&self, passage: &Passage, role: impl Fn(usize) -> Role) -> (Cloze, Vec<usize>) {
-        let (mut cloze, mut gaps) = (Cloze::new(passage.lead.clone(), &passage.parts[0]), Vec::new());
+    pub(super) fn cloze(
+        &self,
+        passage: &Passage,
+        role: impl Fn(usize) -> Role,
+    ) -> (Cloze, Vec<usize>) {
+        let (mut cloze, mut gaps) =
+            (Cloze::new(passage.lead.clone(), &passage.parts[0]), Vec::new());
         for (&blank, after) in passage.blanks.iter().zip(&passage.parts[1..]) {
             match role(blank) {
                 Role::Text(text) => cloze.push_text(&text),
@@ -104,10 +112,16 @@ impl Document {
         let (before, after) = (&self.text[..blank.range.start], &self.text[blank.range.end..]);
         let touches_blank = index > 0 && self.blanks[index - 1].range.end == blank.range.start;
         // The prose must agree with the source, where the neighbour may be markup.
-        let left = touches_blank || needs_space_after(before) && needs_space_after(&passage.parts[gap]);
+        let left =
+            touches_blank || needs_space_after(before) && needs_space_after(&passage.parts[gap]);
         let right = needs_space_before(after) && needs_space_before(&passage.parts[gap + 1]);
         let space = |needed: bool| if needed && !blank.verbatim { " " } else { "" };
-        format!("{}{}{}", space(left), blanks::escape(&self.text, self.format, blank, words), space(right))
+        format!(
+            "{}{}{}",
+            space(left),
+            blanks::escape(&self.text, self.format, blank, words),
+            space(right)
+        )
     }
 
     fn prose(&self) -> &Prose {

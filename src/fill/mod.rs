@@ -64,23 +64,41 @@ impl Filler {
     }
 
     /// Ranked fills for one blank, with the others left as they are.
-    pub fn suggest(&self, document: &Document, blank: usize, ask: &Ask, cancel: &Cancel) -> Result<Vec<Suggestion>> {
+    pub fn suggest(
+        &self,
+        document: &Document,
+        blank: usize,
+        ask: &Ask,
+        cancel: &Cancel,
+    ) -> Result<Vec<Suggestion>> {
         let passage = document.passage_of(blank);
         if document.blanks()[blank].verbatim || !self.knows_language(passage) {
             return Ok(Vec::new());
         }
         let slot = Slot::Write(Demand { prefix: ask.prefix.clone(), length: ask.length });
-        let role = |other| if other == blank { Role::Gap(slot.clone()) } else { document.bystander(other) };
-        let candidates = self.writer.write(&document.cloze(passage, role).0, ask.top, ask.search, cancel)?;
+        let role = |other| {
+            if other == blank { Role::Gap(slot.clone()) } else { document.bystander(other) }
+        };
+        let candidates =
+            self.writer.write(&document.cloze(passage, role).0, ask.top, ask.search, cancel)?;
         let fills = candidates.iter().flat_map(|candidate| candidate.fills.iter().flatten());
         Ok(fills.map(|written| suggestion(document, blank, written)).collect())
     }
 
     /// Fills the given blanks, those of each passage so that they agree.
-    pub fn fill(&self, document: &Document, blanks: &[usize], options: &Options, progress: &dyn Progress, cancel: &Cancel) -> Result<Outcome> {
-        let (asked, mut outcome, mut done) = (blanks.iter().copied().collect::<HashSet<_>>(), Outcome::default(), 0);
+    pub fn fill(
+        &self,
+        document: &Document,
+        blanks: &[usize],
+        options: &Options,
+        progress: &dyn Progress,
+        cancel: &Cancel,
+    ) -> Result<Outcome> {
+        let (asked, mut outcome, mut done) =
+            (blanks.iter().copied().collect::<HashSet<_>>(), Outcome::default(), 0);
         for passage in document.passages() {
-            let own: Vec<usize> = passage.blanks.iter().copied().filter(|blank| asked.contains(blank)).collect();
+            let own: Vec<usize> =
+                passage.blanks.iter().copied().filter(|blank| asked.contains(blank)).collect();
             if own.is_empty() {
                 continue;
             }
@@ -95,16 +113,40 @@ impl Filler {
 
     /// Ranked sets of fills for the gaps between plain `parts`, with their probabilities. It
     /// writes into every gap, whatever belongs there.
-    pub fn guess(&self, parts: Vec<String>, top: usize, search: Search, cancel: &Cancel) -> Result<Vec<(Vec<String>, f64)>> {
-        let cloze = Cloze { lead: None, slots: vec![Slot::Write(Demand::default()); parts.len() - 1], parts };
+    pub fn guess(
+        &self,
+        parts: Vec<String>,
+        top: usize,
+        search: Search,
+        cancel: &Cancel,
+    ) -> Result<Vec<(Vec<String>, f64)>> {
+        let cloze = Cloze {
+            lead: None,
+            slots: vec![Slot::Write(Demand::default()); parts.len() - 1],
+            parts,
+        };
         let complete = |candidate: Candidate| {
-            let texts: Option<_> = candidate.fills.iter().map(|fill| Some(fill.as_ref()?.text.clone())).collect();
+            let texts: Option<_> =
+                candidate.fills.iter().map(|fill| Some(fill.as_ref()?.text.clone())).collect();
             Some((texts?, candidate.log_probability.exp().min(1.0)))
         };
-        Ok(self.writer.write(&cloze, top, search, cancel)?.into_iter().filter_map(complete).collect())
+        Ok(self
+            .writer
+            .write(&cloze, top, search, cancel)?
+            .into_iter()
+            .filter_map(complete)
+            .collect())
     }
 
-    fn fill_passage(&self, document: &Document, passage: &Passage, asked: &[usize], options: &Options, cancel: &Cancel, outcome: &mut Outcome) -> Result<()> {
+    fn fill_passage(
+        &self,
+        document: &Document,
+        passage: &Passage,
+        asked: &[usize],
+        options: &Options,
+        cancel: &Cancel,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         let known_language = self.knows_language(passage);
         let mut open = HashSet::new();
         for &blank in asked {
@@ -120,10 +162,15 @@ impl Filler {
             outcome.left.push(Left { blank, reason });
         }
         let slot = Slot::Write(Demand { length: options.length, ..Demand::default() });
-        let role = |blank| if open.contains(&blank) { Role::Gap(slot.clone()) } else { document.bystander(blank) };
+        let role = |blank| {
+            if open.contains(&blank) { Role::Gap(slot.clone()) } else { document.bystander(blank) }
+        };
         let (cloze, gaps) = document.cloze(passage, role);
         let candidates = self.writer.write(&cloze, options.top, options.search, cancel)?;
-        let unfilled = gaps.iter().zip(&candidates[0].fills).filter(|(blank, fill)| fill.is_none() && open.contains(blank));
+        let unfilled = gaps
+            .iter()
+            .zip(&candidates[0].fills)
+            .filter(|(blank, fill)| fill.is_none() && open.contains(blank));
         outcome.left.extend(unfilled.map(|(&blank, _)| Left { blank, reason: Reason::NoFill }));
 
         let version = |candidate: &Candidate| {
@@ -144,7 +191,8 @@ impl Filler {
 
     /// Only English can be recognised, so a model of another language is trusted with any text.
     fn knows_language(&self, passage: &Passage) -> bool {
-        self.model().manifest.language.split('-').next() != Some("en") || blanks::looks_english(&passage.parts.join(" "))
+        self.model().manifest.language.split('-').next() != Some("en")
+            || blanks::looks_english(&passage.parts.join(" "))
     }
 }
 

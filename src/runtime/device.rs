@@ -40,7 +40,8 @@ impl FromStr for Device {
     type Err = anyhow::Error;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        ValueEnum::from_str(name, true).map_err(|_| anyhow!("the device must be auto, cpu or cuda, not {name:?}"))
+        ValueEnum::from_str(name, true)
+            .map_err(|_| anyhow!("the device must be auto, cpu or cuda, not {name:?}"))
     }
 }
 

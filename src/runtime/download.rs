@@ -133,6 +133,9 @@ fn fetch_in_background(url: String, offset: u64) -> Receiver<Result<Event>> {
 }
 
 fn fetch(url: &str, offset: u64, events: &SyncSender<Result<Event>>) -> Result<()> {
+    // ring lacks post-quantum key exchange, but these files are public and pinned, and the
+    // alternative makes every `cargo install` compile a large C library.
+    #[allow(deprecated)]
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))

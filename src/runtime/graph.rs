@@ -29,11 +29,15 @@ pub struct Outputs(HashMap<String, DynValue>);
 
 /// Whether this build of the runtime has the CUDA provider. It says nothing of the GPU.
 pub fn has_cuda_provider() -> bool {
-    CUDA::default().is_available().unwrap_or(false)
+    CUDA::is_available().unwrap_or(false)
 }
 
 /// Options for a device. This is where CUDA fails if its libraries are missing.
-pub fn options(runtime: &Runtime, device: Device, threads: Option<usize>) -> Result<SessionBuilder> {
+pub fn options(
+    runtime: &Runtime,
+    device: Device,
+    threads: Option<usize>,
+) -> Result<SessionBuilder> {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let threads = threads.unwrap_or(MOST_THREADS).clamp(1, cores);
     let configure = || -> ort::Result<SessionBuilder> {
@@ -45,7 +49,9 @@ pub fn options(runtime: &Runtime, device: Device, threads: Option<usize>) -> Res
             .with_config_entry("session.force_spinning_stop", "1")?;
         Ok(match device {
             // Without `error_on_failure`, ONNX Runtime would silently use the CPU.
-            Device::Cuda => builder.with_execution_providers([CUDA::default().build().error_on_failure()])?,
+            Device::Cuda => {
+                builder.with_execution_providers([CUDA::default().build().error_on_failure()])?
+            }
             Device::Auto | Device::Cpu => builder,
         })
     };
@@ -54,11 +60,22 @@ pub fn options(runtime: &Runtime, device: Device, threads: Option<usize>) -> Res
 
 impl Graph {
     /// Loads a graph and checks that it takes `inputs`.
-    pub fn load(mut options: SessionBuilder, device: Device, path: &Path, inputs: &[&str]) -> Result<Self> {
-        let session = options.commit_from_file(path).with_context(|| format!("cannot load {}", path.display()))?;
+    pub fn load(
+        mut options: SessionBuilder,
+        device: Device,
+        path: &Path,
+        inputs: &[&str],
+    ) -> Result<Self> {
+        let session = options
+            .commit_from_file(path)
+            .with_context(|| format!("cannot load {}", path.display()))?;
         for name in inputs {
             let takes = session.inputs().iter().any(|input| input.name() == *name);
-            ensure!(takes, "{} is not the graph that its manifest describes: it has no input `{name}`", path.display());
+            ensure!(
+                takes,
+                "{} is not the graph that its manifest describes: it has no input `{name}`",
+                path.display()
+            );
         }
         Ok(Self { session: Mutex::new(session), device })
     }
@@ -70,16 +87,29 @@ impl Graph {
         for input in session.inputs().iter().filter(|input| input.name().starts_with(prefix)) {
             let shape = input.dtype().tensor_shape().context("an input is not a tensor")?;
             let shape: Vec<i64> = shape.iter().map(|&size| size.max(0)).collect();
-            inputs.push((input.name().to_owned(), Tensor::<f32>::new(session.allocator(), shape)?.into_dyn()));
+            inputs.push((
+                input.name().to_owned(),
+                Tensor::<f32>::new(session.allocator(), shape)?.into_dyn(),
+            ));
         }
         Ok(inputs)
     }
 
     /// Returns the outputs in `read`, and those in `keep`, which stay on the device.
-    pub fn run<'a>(&self, inputs: impl IntoIterator<Item = &'a (String, DynValue)>, read: &[&str], keep: &[&str]) -> Result<Outputs> {
-        let memory = |device| MemoryInfo::new(device, 0, AllocatorType::Device, MemoryType::Default);
+    pub fn run<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a (String, DynValue)>,
+        read: &[&str],
+        keep: &[&str],
+    ) -> Result<Outputs> {
+        let memory =
+            |device| MemoryInfo::new(device, 0, AllocatorType::Device, MemoryType::Default);
         let host = memory(AllocationDevice::CPU)?;
-        let device = memory(if self.device == Device::Cuda { AllocationDevice::CUDA } else { AllocationDevice::CPU })?;
+        let device = memory(if self.device == Device::Cuda {
+            AllocationDevice::CUDA
+        } else {
+            AllocationDevice::CPU
+        })?;
         let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
         let mut binding = session.create_binding()?;
         for (name, value) in inputs {
@@ -97,13 +127,21 @@ impl Graph {
 
 impl Outputs {
     pub fn floats(&self, name: &str) -> Result<&[f32]> {
-        Ok(self.0.get(name).with_context(|| format!("the graph gave no `{name}`"))?.try_extract_tensor()?.1)
+        Ok(self
+            .0
+            .get(name)
+            .with_context(|| format!("the graph gave no `{name}`"))?
+            .try_extract_tensor()?
+            .1)
     }
 
     /// An output as `count` rows of equal length.
     pub fn rows(&self, name: &str, count: usize) -> Result<Vec<&[f32]>> {
         let floats = self.floats(name)?;
-        ensure!(!floats.is_empty() && floats.len().is_multiple_of(count), "the graph's `{name}` has the wrong shape");
+        ensure!(
+            !floats.is_empty() && floats.len().is_multiple_of(count),
+            "the graph's `{name}` has the wrong shape"
+        );
         Ok(floats.chunks(floats.len() / count).collect())
     }
 

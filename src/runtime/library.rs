@@ -41,7 +41,10 @@ pub fn find_runtime(settings: &Settings) -> Result<Option<Runtime>> {
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     if loaded.is_none() {
         *loaded = match named(settings) {
-            Some(path) => Some(load_named(&path).with_context(|| format!("cannot load ONNX Runtime from {}", path.display()))?),
+            Some(path) => Some(
+                load_named(&path)
+                    .with_context(|| format!("cannot load ONNX Runtime from {}", path.display()))?,
+            ),
             None => candidates(settings.device).iter().find_map(|path| load(path).ok()),
         };
     }
@@ -60,41 +63,70 @@ pub(super) fn wanted_wheel(settings: &Settings) -> Result<Option<&'static Wheel>
     Wheel::for_this_machine(false).map(Some).map_err(|error| anyhow!("{error}. {OTHER_WAYS}"))
 }
 
-pub(super) fn ensure_runtime(settings: &Settings, progress: &dyn Progress, cancel: &Cancel) -> Result<Runtime> {
+pub(super) fn ensure_runtime(
+    settings: &Settings,
+    progress: &dyn Progress,
+    cancel: &Cancel,
+) -> Result<Runtime> {
     if let Some(wheel) = wanted_wheel(settings)? {
-        let installed = wheel.install(|| matches!(wanted_wheel(settings), Ok(None)), progress, cancel);
+        let installed =
+            wheel.install(|| matches!(wanted_wheel(settings), Ok(None)), progress, cancel);
         cancel.check()?;
-        installed.map_err(|error| anyhow!("cannot fetch {}: {error:#}. {OTHER_WAYS}", wheel.name()))?;
+        installed
+            .map_err(|error| anyhow!("cannot fetch {}: {error:#}. {OTHER_WAYS}", wheel.name()))?;
         if find_runtime(settings)?.is_none() {
-            let cause = load_named(&wheel.folder()?).err().map(|error| format!("{error:#}")).unwrap_or_default();
-            return Err(anyhow!("{} does not load on this system: {cause}. {OTHER_WAYS}", wheel.name()));
+            let cause = load_named(&wheel.folder()?)
+                .err()
+                .map(|error| format!("{error:#}"))
+                .unwrap_or_default();
+            return Err(anyhow!(
+                "{} does not load on this system: {cause}. {OTHER_WAYS}",
+                wheel.name()
+            ));
         }
     }
     find_runtime(settings)?.with_context(|| format!("ONNX Runtime was not found. {OTHER_WAYS}"))
 }
 
 fn named(settings: &Settings) -> Option<PathBuf> {
-    settings.runtime.clone().or_else(|| env_path("LACUNA_ONNXRUNTIME")).or_else(|| env_path("ORT_DYLIB_PATH"))
+    settings
+        .runtime
+        .clone()
+        .or_else(|| env_path("LACUNA_ONNXRUNTIME"))
+        .or_else(|| env_path("ORT_DYLIB_PATH"))
 }
 
 fn candidates(device: Device) -> Vec<PathBuf> {
     let cached = |gpu| Wheel::for_this_machine(gpu).and_then(Wheel::folder).ok();
-    let beside = env::current_exe().and_then(fs::canonicalize).ok().map(|path| path.with_file_name(""));
+    let beside =
+        env::current_exe().and_then(fs::canonicalize).ok().map(|path| path.with_file_name(""));
     let wants_gpu = device == Device::Cuda || device == Device::Auto && has_nvidia_driver();
     let folders = [cached(true).filter(|_| wants_gpu), beside, cached(false), cached(true)];
     // Bare names leave the search to the system's loader. Windows ships an old runtime of its own.
     let system: &[&str] = match env::consts::OS {
         "windows" => &[],
-        "macos" => &["/opt/homebrew/lib/libonnxruntime.dylib", "/usr/local/lib/libonnxruntime.dylib"],
+        "macos" => {
+            &["/opt/homebrew/lib/libonnxruntime.dylib", "/usr/local/lib/libonnxruntime.dylib"]
+        }
         _ => &["libonnxruntime.so.1", "libonnxruntime.so"],
     };
-    folders.iter().flatten().filter_map(|folder| library_in(folder)).chain(system.iter().map(PathBuf::from)).collect()
+    folders
+        .iter()
+        .flatten()
+        .filter_map(|folder| library_in(folder))
+        .chain(system.iter().map(PathBuf::from))
+        .collect()
 }
 
 fn library_in(folder: &Path) -> Option<PathBuf> {
-    let is_library = |name: &str| name.trim_start_matches("lib").starts_with("onnxruntime.") && name.contains(DLL_SUFFIX);
+    let is_library = |name: &str| {
+        name.trim_start_matches("lib").starts_with("onnxruntime.") && name.contains(DLL_SUFFIX)
+    };
     let entries = fs::read_dir(folder).ok()?.flatten();
-    entries.filter(|entry| is_library(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).max()
+    entries
+        .filter(|entry| is_library(&entry.file_name().to_string_lossy()))
+        .map(|entry| entry.path())
+        .max()
 }
 
 fn load_named(path: &Path) -> Result<Runtime> {

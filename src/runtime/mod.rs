@@ -16,16 +16,18 @@ mod store;
 mod vocabulary;
 mod wheel;
 
+pub(crate) use cache::folder as cache_folder;
 pub use device::Device;
 pub(crate) use device::has_nvidia_driver;
 pub use hub::open_encoder;
 pub use library::disable_telemetry;
 pub(crate) use library::{Runtime, find_runtime};
 pub use model::Model;
+#[allow(unused_imports)]
 pub(crate) use model::{Download, downloads, pull};
 pub use progress::{Progress, Terminal};
 pub use settings::Settings;
 pub use store::Builtin;
-pub(crate) use store::{Source, set_builtin};
+pub(crate) use store::{Source, builtin, bundles_folder, set_builtin};
 pub use vocabulary::Vocabulary;
-pub(crate) use cache::folder as cache_folder;
+pub(crate) use wheel::OTHER_WAYS;

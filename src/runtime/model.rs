@@ -43,12 +43,19 @@ impl fmt::Display for Download {
 /// What [`Model::load`] or [`pull`] would fetch. Settings that are wrong give nothing here, and
 /// their error there.
 pub fn downloads(settings: &Settings) -> Vec<Download> {
-    let (Ok(source), Ok(wheel)) = (Source::find(settings.model.as_deref()), wanted_wheel(settings)) else { return Vec::new() };
-    let wheel = wheel.map(|wheel| Download { what: format!("{}, through pip", wheel.name()), bytes: wheel.bytes });
-    let encoder = source.needed_encoder(settings.precisions(settings.device)[0]).map(|encoder| Download {
-        what: format!("the encoder {}, from Hugging Face", encoder.name),
-        bytes: hub::missing_bytes(&encoder),
+    let (Ok(source), Ok(wheel)) = (Source::find(settings.model.as_deref()), wanted_wheel(settings))
+    else {
+        return Vec::new();
+    };
+    let wheel = wheel.map(|wheel| Download {
+        what: format!("{}, through pip", wheel.name()),
+        bytes: wheel.bytes,
     });
+    let encoder =
+        source.needed_encoder(settings.precisions(settings.device)[0]).map(|encoder| Download {
+            what: format!("the encoder {}, from Hugging Face", encoder.name),
+            bytes: hub::missing_bytes(&encoder),
+        });
     wheel.into_iter().chain(encoder).filter(|download| download.bytes > 0).collect()
 }
 
@@ -71,36 +78,68 @@ impl Model {
         let runtime = ensure_runtime(settings, progress, cancel)?;
         let on = |device| Self::load_on(device, &source, &runtime, settings, progress, cancel);
         match settings.device {
-            Device::Auto if has_nvidia_driver() || graph::has_cuda_provider() => on(Device::Cuda).or_else(|error| {
-                cancel.check()?;
-                Ok(Self { fallback: Some(format!("{error:#}")), ..on(Device::Cpu)? })
-            }),
+            Device::Auto if has_nvidia_driver() || graph::has_cuda_provider() => on(Device::Cuda)
+                .or_else(|error| {
+                    cancel.check()?;
+                    Ok(Self { fallback: Some(format!("{error:#}")), ..on(Device::Cpu)? })
+                }),
             Device::Auto | Device::Cpu => on(Device::Cpu),
             Device::Cuda => on(Device::Cuda),
         }
     }
 
-    fn load_on(device: Device, source: &Source, runtime: &Runtime, settings: &Settings, progress: &dyn Progress, cancel: &Cancel) -> Result<Self> {
-        let mut options = || graph::options(runtime, device, settings.threads);
+    fn load_on(
+        device: Device,
+        source: &Source,
+        runtime: &Runtime,
+        settings: &Settings,
+        progress: &dyn Progress,
+        cancel: &Cancel,
+    ) -> Result<Self> {
+        let options = || graph::options(runtime, device, settings.threads);
         if device == Device::Cuda {
             let path = runtime.path.display();
-            ensure!(graph::has_cuda_provider(), "{path} has no CUDA provider; run `lacuna model pull --device cuda` and restart");
+            ensure!(
+                graph::has_cuda_provider(),
+                "{path} has no CUDA provider; run `lacuna model pull --device cuda` and restart"
+            );
             options().context("cannot use CUDA, which needs CUDA 13 and cuDNN 9")?;
         }
         let bundle = source.ensure(&settings.precisions(device), progress, cancel)?;
         let (folder, precision) = (&bundle.folder, bundle.precision);
-        let mut load = |file: String, inputs: &[&str]| Graph::load(options()?, device, &folder.join(file), inputs);
+        let load = |file: String, inputs: &[&str]| {
+            Graph::load(options()?, device, &folder.join(file), inputs)
+        };
         let (vocabulary, graphs) = thread::scope(|scope| {
             let vocabulary = scope.spawn(|| Vocabulary::read(&folder.join(Manifest::TOKENIZER)));
             let graphs = match bundle.manifest.architecture {
-                Architecture::Adapter(_) => load(precision.graph(), &adapter::INPUTS).map(|graph| (graph, None)),
-                Architecture::Paper(_) => load(precision.graph(), &paper::INPUTS)
-                    .and_then(|graph| Ok((graph, Some(load(precision.sides_graph(), &paper::SIDES_INPUTS)?)))),
+                Architecture::Adapter(_) => {
+                    load(precision.graph(), &adapter::INPUTS).map(|graph| (graph, None))
+                }
+                Architecture::Paper(_) => {
+                    load(precision.graph(), &paper::INPUTS).and_then(|graph| {
+                        Ok((graph, Some(load(precision.sides_graph(), &paper::SIDES_INPUTS)?)))
+                    })
+                }
             };
-            (vocabulary.join().unwrap_or_else(|_| Err(anyhow!("the bundle's tokenizer is damaged"))), graphs)
+            (
+                vocabulary
+                    .join()
+                    .unwrap_or_else(|_| Err(anyhow!("the bundle's tokenizer is damaged"))),
+                graphs,
+            )
         });
         let (vocabulary, (graph, sides)) = (vocabulary?, graphs?);
-        Ok(Self { manifest: bundle.manifest, folder: bundle.folder, vocabulary, device, precision, fallback: None, graph, sides })
+        Ok(Self {
+            manifest: bundle.manifest,
+            folder: bundle.folder,
+            vocabulary,
+            device,
+            precision,
+            fallback: None,
+            graph,
+            sides,
+        })
     }
 
     /// A network for one piece of work. It remembers the last context that it encoded.
@@ -108,7 +147,9 @@ impl Model {
         let (graph, specials) = (&self.graph, self.manifest.specials);
         match &self.sides {
             Some(sides) => Box::new(Paper { encoder: graph, sides, specials }),
-            None => Box::new(Adapter { graph, order: self.manifest.order, specials, encoded: None }),
+            None => {
+                Box::new(Adapter { graph, order: self.manifest.order, specials, encoded: None })
+            }
         }
     }
 

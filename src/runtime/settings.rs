@@ -23,7 +23,10 @@ impl Settings {
     /// Fails if the device that was insisted on is plainly absent.
     pub(crate) fn check_device(&self) -> Result<()> {
         let absent = self.device == Device::Cuda && !super::has_nvidia_driver();
-        ensure!(!absent, "cannot use CUDA: this machine has no NVIDIA driver; install it, or use the device `cpu`");
+        ensure!(
+            !absent,
+            "cannot use CUDA: this machine has no NVIDIA driver; install it, or use the device `cpu`"
+        );
         Ok(())
     }
 

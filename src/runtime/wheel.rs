@@ -57,21 +57,33 @@ const WHEELS: [Wheel; 8] = [
 impl Wheel {
     pub fn for_this_machine(gpu: bool) -> Result<&'static Self> {
         let package = if gpu { GPU } else { CPU };
-        let wheel = WHEELS.iter().find(|wheel| wheel.target == (OS, ARCH) && wheel.package == package);
+        let wheel =
+            WHEELS.iter().find(|wheel| wheel.target == (OS, ARCH) && wheel.package == package);
         wheel.with_context(|| format!("Microsoft publishes no {package} wheel for {OS} on {ARCH}"))
     }
 
     pub fn name(&self) -> String {
-        format!("ONNX Runtime {}{}", self.version, if self.package == GPU { " for CUDA" } else { "" })
+        format!(
+            "ONNX Runtime {}{}",
+            self.version,
+            if self.package == GPU { " for CUDA" } else { "" }
+        )
     }
 
     /// Where its libraries are once installed.
     pub fn folder(&self) -> Result<PathBuf> {
-        Ok(cache::folder()?.join("runtimes").join(format!("{}-{}-{ARCH}", self.package, self.version)))
+        Ok(cache::folder()?
+            .join("runtimes")
+            .join(format!("{}-{}-{ARCH}", self.package, self.version)))
     }
 
     /// Installs the wheel's libraries unless `is_usable` says that another process just has.
-    pub fn install(&self, is_usable: impl Fn() -> bool, progress: &dyn Progress, cancel: &Cancel) -> Result<()> {
+    pub fn install(
+        &self,
+        is_usable: impl Fn() -> bool,
+        progress: &dyn Progress,
+        cancel: &Cancel,
+    ) -> Result<()> {
         let folder = self.folder()?;
         let _lock = cache::lock(&folder, progress, cancel)?;
         if is_usable() {
@@ -95,12 +107,20 @@ impl Wheel {
         let what = format!("Downloading {}", self.name());
         let log = staging.join("pip.log");
         let mut pip = find_pip(staging).context("pip is not installed")?;
-        pip.args(["download", "--quiet", "--no-input", "--disable-pip-version-check", "--no-deps", "--dest", "."])
-            .args(["--only-binary=:all:", "--python-version", "3.12", "--platform", self.platform])
-            .arg(format!("{}=={}", self.package, self.version))
-            // pip downloads into its temporary folder, where the progress can then be read off.
-            .env("TMPDIR", std::path::absolute(staging)?)
-            .stderr(File::create(&log)?);
+        pip.args([
+            "download",
+            "--quiet",
+            "--no-input",
+            "--disable-pip-version-check",
+            "--no-deps",
+            "--dest",
+            ".",
+        ])
+        .args(["--only-binary=:all:", "--python-version", "3.12", "--platform", self.platform])
+        .arg(format!("{}=={}", self.package, self.version))
+        // pip downloads into its temporary folder, where the progress can then be read off.
+        .env("TMPDIR", std::path::absolute(staging)?)
+        .stderr(File::create(&log)?);
         let mut child = pip.spawn()?;
         let status = loop {
             if let Some(status) = child.try_wait()? {
@@ -110,7 +130,11 @@ impl Wheel {
                 child.kill().and_then(|()| child.wait())?;
                 cancel.check()?;
             }
-            progress.report(&what, wheels_in(staging).map(|(_, bytes)| bytes).max().unwrap_or(0).min(self.bytes - 1), self.bytes);
+            progress.report(
+                &what,
+                wheels_in(staging).map(|(_, bytes)| bytes).max().unwrap_or(0).min(self.bytes - 1),
+                self.bytes,
+            );
             thread::sleep(Duration::from_millis(100));
         };
         progress.report(&what, self.bytes, self.bytes);
@@ -121,7 +145,11 @@ impl Wheel {
         }
         let (wheel, _) = wheels_in(staging).next().context("pip downloaded no wheel")?;
         let found = Digest::of_file(&wheel)?.sha256;
-        ensure!(found == self.sha256, "pip downloaded a different file: its SHA-256 is {found}, not {}", self.sha256);
+        ensure!(
+            found == self.sha256,
+            "pip downloaded a different file: its SHA-256 is {found}, not {}",
+            self.sha256
+        );
         Ok(wheel)
     }
 }
@@ -131,16 +159,26 @@ fn find_pip(folder: &Path) -> Option<Command> {
     let command = |line: &str| {
         let mut words = line.split(' ');
         let mut command = Command::new(words.next().unwrap_or_default());
-        command.args(words).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .args(words)
+            .current_dir(folder)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         command
     };
-    let works = |line: &&str| command(line).arg("--version").status().is_ok_and(|status| status.success());
-    ["python3 -m pip", "python -m pip", "py -m pip", "pip3", "pip"].into_iter().find(works).map(command)
+    let works =
+        |line: &&str| command(line).arg("--version").status().is_ok_and(|status| status.success());
+    ["python3 -m pip", "python -m pip", "py -m pip", "pip3", "pip"]
+        .into_iter()
+        .find(works)
+        .map(command)
 }
 
 fn wheels_in(folder: &Path) -> impl Iterator<Item = (PathBuf, u64)> {
     let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
-    let wheels = entries.filter(|entry| entry.path().extension().is_some_and(|extension| extension == "whl"));
+    let wheels = entries
+        .filter(|entry| entry.path().extension().is_some_and(|extension| extension == "whl"));
     wheels.filter_map(|entry| Some((entry.path().to_owned(), entry.metadata().ok()?.len())))
 }
 
@@ -151,7 +189,8 @@ fn unpack(wheel: &Path, folder: &Path) -> Result<()> {
         let mut entry = archive.by_index(index)?;
         let (parent, name) = entry.name().rsplit_once('/').unwrap_or_default();
         let library = name.starts_with("libonnxruntime") || name.ends_with(".dll");
-        let licence = parent == "onnxruntime" && ["LICENSE", "ThirdPartyNotices.txt"].contains(&name);
+        let licence =
+            parent == "onnxruntime" && ["LICENSE", "ThirdPartyNotices.txt"].contains(&name);
         if parent == "onnxruntime/capi" && library || licence {
             let mut file = File::create(folder.join(name))?;
             io::copy(&mut entry, &mut file)?;

@@ -34,11 +34,16 @@ impl Export<'_> {
         let target: PathBuf = std::path::absolute(target)?.components().collect();
         let is_empty = fs::read_dir(&target).is_ok_and(|mut entries| entries.next().is_none());
         let replaceable = !target.exists() || is_empty || holds_only_a_bundle(&target);
-        ensure!(replaceable, "{} holds something other than a bundle; choose another folder", target.display());
+        ensure!(
+            replaceable,
+            "{} holds something other than a bundle; choose another folder",
+            target.display()
+        );
         // A fixed name, so that the next attempt clears what a killed one left.
         let staged = Staged { folder: target.with_added_extension("partial"), target };
         fs::remove_dir_all(&staged.folder).ok();
-        self.write(&staged.folder).with_context(|| format!("cannot write the bundle {}", staged.target.display()))?;
+        self.write(&staged.folder)
+            .with_context(|| format!("cannot write the bundle {}", staged.target.display()))?;
         Ok(staged)
     }
 
@@ -47,10 +52,15 @@ impl Export<'_> {
         fs::create_dir_all(folder)?;
         let tokenizer = match (&header.tokenizer, self.encoder) {
             (_, Some(encoder)) => fs::read(&encoder.tokenizer)?,
-            (tokenizer, None) => tokenizer.clone().context("the checkpoint has no tokenizer")?.into_bytes(),
+            (tokenizer, None) => {
+                tokenizer.clone().context("the checkpoint has no tokenizer")?.into_bytes()
+            }
         };
         fs::write(folder.join(Manifest::TOKENIZER), tokenizer)?;
-        fs::write(folder.join(Manifest::CARD), self.card.map_or_else(|| card(header), str::to_owned))?;
+        fs::write(
+            folder.join(Manifest::CARD),
+            self.card.map_or_else(|| card(header), str::to_owned),
+        )?;
         for &precision in self.precisions {
             self.write_graphs(folder, precision)?;
         }
@@ -58,7 +68,10 @@ impl Export<'_> {
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
             fs::File::options().append(true).open(entry.path())?.sync_all()?;
-            files.insert(entry.file_name().to_string_lossy().into_owned(), Digest::of_file(&entry.path())?);
+            files.insert(
+                entry.file_name().to_string_lossy().into_owned(),
+                Digest::of_file(&entry.path())?,
+            );
         }
         let order = header.architecture.order();
         let manifest = Manifest {
@@ -122,19 +135,29 @@ impl Drop for Staged {
 
 /// Whether replacing the folder would lose nothing but a bundle.
 fn holds_only_a_bundle(folder: &Path) -> bool {
-    let (Ok(manifest), Ok(entries)) = (Manifest::read(folder), fs::read_dir(folder)) else { return false };
+    let (Ok(manifest), Ok(entries)) = (Manifest::read(folder), fs::read_dir(folder)) else {
+        return false;
+    };
     let mut names = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
-    names.all(|name| name == Manifest::FILE || name == ".DS_Store" || manifest.files.contains_key(&name))
+    names.all(|name| {
+        name == Manifest::FILE || name == ".DS_Store" || manifest.files.contains_key(&name)
+    })
 }
 
 fn card(header: &Header) -> String {
     let Header { name, language, step, .. } = header;
     let network = match &header.architecture {
-        Architecture::Paper(spec) => format!("{} layers of width {}, trained from scratch", spec.layers, spec.width),
-        Architecture::Adapter(spec) => format!("rank-{} adapters on `{}`", spec.rank, spec.encoder.name),
+        Architecture::Paper(spec) => {
+            format!("{} layers of width {}, trained from scratch", spec.layers, spec.width)
+        }
+        Architecture::Adapter(spec) => {
+            format!("rank-{} adapters on `{}`", spec.rank, spec.encoder.name)
+        }
     };
     let actions = header.architecture.order().actions().join("`, `");
-    let loss = header.validation_loss.map_or("not measured".to_owned(), |loss| format!("{loss:.3} nats a token"));
+    let loss = header
+        .validation_loss
+        .map_or("not measured".to_owned(), |loss| format!("{loss:.3} nats a token"));
     format!(
         "# {name}\n\nA Blank Language Model for Lacuna.\n\n- Network: {network}\n- Language: {language}\n\
          - Actions: `{actions}`\n- Training steps: {step}\n- Validation loss: {loss}\n"

@@ -30,7 +30,9 @@ impl Weights {
     pub(crate) fn decode(name: &str, view: &TensorView<'_>) -> Result<Self> {
         let pairs = || view.data().as_chunks().0.iter().copied();
         let values = match view.dtype() {
-            Dtype::F32 => view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
+            Dtype::F32 => {
+                view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+            }
             Dtype::F16 => pairs().map(|bytes| f16::from_le_bytes(bytes).to_f32()).collect(),
             Dtype::BF16 => pairs().map(|bytes| bf16::from_le_bytes(bytes).to_f32()).collect(),
             other => bail!("tensor {name} holds {other:?}, not floating-point numbers"),
@@ -77,14 +79,19 @@ impl Checkpoint {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let damaged = |error| anyhow::anyhow!("it is cut short or is not a safetensors file ({error})");
+        let damaged =
+            |error| anyhow::anyhow!("it is cut short or is not a safetensors file ({error})");
         let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
         let entry = |key: &str| {
             let value = metadata.metadata().as_ref().and_then(|map| map.get(key));
             value.context("it is a safetensors file, but `lacuna-export` did not write it")
         };
-        let format: u64 = entry(FORMAT_KEY)?.parse().context("its format version is not a number")?;
-        ensure!(format <= FORMAT, "it has format {format}, and this Lacuna reads up to {FORMAT}; upgrade Lacuna");
+        let format: u64 =
+            entry(FORMAT_KEY)?.parse().context("its format version is not a number")?;
+        ensure!(
+            format <= FORMAT,
+            "it has format {format}, and this Lacuna reads up to {FORMAT}; upgrade Lacuna"
+        );
         let header = serde_json::from_str(entry(HEADER_KEY)?).context("its header is damaged")?;
         let mut tensors = BTreeMap::new();
         for (name, view) in SafeTensors::deserialize(bytes).map_err(damaged)?.iter() {
@@ -104,9 +111,11 @@ impl Checkpoint {
     }
 
     fn write_as(&self, path: &Path, dtype: Dtype, keep: impl Fn(&str) -> bool) -> Result<()> {
-        let encode = if dtype == Dtype::F16 { Weights::to_f16_bytes } else { Weights::to_f32_bytes };
+        let encode =
+            if dtype == Dtype::F16 { Weights::to_f16_bytes } else { Weights::to_f32_bytes };
         let kept = self.tensors.iter().filter(|(name, _)| keep(name));
-        let encoded: Vec<_> = kept.map(|(name, tensor)| (name, &tensor.shape, encode(tensor))).collect();
+        let encoded: Vec<_> =
+            kept.map(|(name, tensor)| (name, &tensor.shape, encode(tensor))).collect();
         let mut views = Vec::new();
         for (name, shape, bytes) in &encoded {
             views.push((name.as_str(), TensorView::new(dtype, shape.to_vec(), bytes)?));

@@ -53,7 +53,8 @@ impl Encoder {
 
     /// Opens the files, given in the order of [`Self::FILES`].
     pub fn open([config, tokenizer, weights]: [PathBuf; 3]) -> Result<Self> {
-        let config = read_config(&config).with_context(|| format!("cannot use {}", config.display()))?;
+        let config =
+            read_config(&config).with_context(|| format!("cannot use {}", config.display()))?;
         let map = || -> Result<Mmap> {
             // SAFETY: nothing rewrites an encoder's files in place; downloads arrive by renaming.
             let map = unsafe { Mmap::map(&File::open(&weights)?) }?;
@@ -66,14 +67,20 @@ impl Encoder {
 
     pub fn tensor(&self, name: &str) -> Result<Weights> {
         let view = SafeTensors::deserialize(&self.weights)?.tensor(name);
-        Weights::decode(name, &view.with_context(|| format!("the encoder lacks the tensor {name}"))?)
+        Weights::decode(
+            name,
+            &view.with_context(|| format!("the encoder lacks the tensor {name}"))?,
+        )
     }
 }
 
 fn read_config(path: &Path) -> Result<EncoderConfig> {
     let json: serde_json::Value = serde_json::from_slice(&fs::read(path)?)?;
     let kind = &json["model_type"];
-    ensure!(kind == "modernbert", "adapters need a ModernBERT encoder, and this model_type is {kind}");
+    ensure!(
+        kind == "modernbert",
+        "adapters need a ModernBERT encoder, and this model_type is {kind}"
+    );
     for key in ["attention_bias", "mlp_bias", "norm_bias", "classifier_bias"] {
         ensure!(json[key] != true, "encoders with `{key}` are not supported");
     }

@@ -47,7 +47,9 @@ impl FromStr for Precision {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let known = [Self::Fp32, Self::Fp16, Self::Int8].into_iter().find(|precision| precision.name() == name);
+        let known = [Self::Fp32, Self::Fp16, Self::Int8]
+            .into_iter()
+            .find(|precision| precision.name() == name);
         known.ok_or("the precisions are fp32, fp16 and int8")
     }
 }
@@ -81,12 +83,18 @@ impl Manifest {
 
     fn parse(bytes: &[u8]) -> Result<Self> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let json: serde_json::Value = serde_json::from_slice(bytes).context("it is not valid JSON")?;
-        let (format, known) = (json["format"].as_u64().context("it has no format version")?, Self::FORMAT);
-        ensure!(format <= known, "it has the newer format {format}, and this Lacuna reads up to {known}; upgrade Lacuna");
+        let json: serde_json::Value =
+            serde_json::from_slice(bytes).context("it is not valid JSON")?;
+        let (format, known) =
+            (json["format"].as_u64().context("it has no format version")?, Self::FORMAT);
+        ensure!(
+            format <= known,
+            "it has the newer format {format}, and this Lacuna reads up to {known}; upgrade Lacuna"
+        );
         let manifest: Self = serde_json::from_value(json)?;
         for name in manifest.files.keys() {
-            let plain = !name.starts_with('.') && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+            let plain = !name.starts_with('.')
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
             ensure!(plain, "it lists {name:?}, which is not a plain file name");
         }
         let order = manifest.architecture.order();
@@ -102,20 +110,32 @@ impl Manifest {
         if let Architecture::Paper(_) = self.architecture {
             graphs.push(precision.sides_graph());
         }
-        let with_data = graphs.into_iter().flat_map(|graph| [graph.replace(".onnx", ".data"), graph]);
+        let with_data =
+            graphs.into_iter().flat_map(|graph| [graph.replace(".onnx", ".data"), graph]);
         with_data.chain([Self::TOKENIZER.to_owned()]).collect()
     }
 
     /// Checks one file against its size and checksum.
     pub fn verify(&self, bundle: &Path, name: &str) -> Result<()> {
-        let expected = self.files.get(name).with_context(|| format!("the manifest does not list {name}"))?;
+        let expected =
+            self.files.get(name).with_context(|| format!("the manifest does not list {name}"))?;
         let path = bundle.join(name);
         ensure!(path.exists(), "{} is missing", path.display());
-        let found = Digest::of_file(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let found =
+            Digest::of_file(&path).with_context(|| format!("cannot read {}", path.display()))?;
         if found.bytes < expected.bytes {
-            bail!("{} is truncated: it has {} of {} bytes", path.display(), found.bytes, expected.bytes);
+            bail!(
+                "{} is truncated: it has {} of {} bytes",
+                path.display(),
+                found.bytes,
+                expected.bytes
+            );
         }
-        ensure!(found == *expected, "{} is corrupt or was altered: its checksum is not the manifest's", path.display());
+        ensure!(
+            found == *expected,
+            "{} is corrupt or was altered: its checksum is not the manifest's",
+            path.display()
+        );
         Ok(())
     }
 }

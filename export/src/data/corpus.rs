@@ -32,16 +32,27 @@ impl Corpus {
             Some(path) => read(path, &data.weights)?,
             None => {
                 let path = data.train.display();
-                ensure!(train.len() > 1, "{path} has one paragraph, so none can be held out; set `data.validation`");
+                ensure!(
+                    train.len() > 1,
+                    "{path} has one paragraph, so none can be held out; set `data.validation`"
+                );
                 let mut index = 0..;
-                train.extract_if(.., |_| index.next().is_some_and(|i| i % HOLD_OUT_ONE_IN == 1)).collect()
+                train
+                    .extract_if(.., |_| index.next().is_some_and(|i| i % HOLD_OUT_ONE_IN == 1))
+                    .collect()
             }
         };
         Ok((Self::new(train, by_length)?, Self::new(validation, by_length)?))
     }
 
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::new(read(path, &BTreeMap::new())?, true)
+    }
+
     fn new(paragraphs: Vec<(String, f64)>, by_length: bool) -> Result<Self> {
-        let weigh = |(text, weight): &(String, f64)| if by_length { weight * text.len() as f64 } else { *weight };
+        let weigh = |(text, weight): &(String, f64)| {
+            if by_length { weight * text.len() as f64 } else { *weight }
+        };
         let weights = WeightedIndex::new(paragraphs.iter().map(weigh))?;
         Ok(Self { paragraphs: paragraphs.into_iter().map(|(text, _)| text).collect(), weights })
     }
@@ -60,13 +71,22 @@ fn read(path: &Path, weights: &BTreeMap<String, f64>) -> Result<Vec<(String, f64
     for file in files(path).with_context(|| format!("cannot read the corpus {}", path.display()))? {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         // Keys sort with prefixes first, so the last match is the most specific.
-        let weight = weights.iter().rfind(|(key, _)| name.starts_with(*key)).map_or(1.0, |(_, weight)| *weight);
-        let text = read_file(&file).with_context(|| format!("cannot read the corpus {}", file.display()))?;
-        let lines = text.split(['\n', '\r']).map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+        let weight = weights
+            .iter()
+            .rfind(|(key, _)| name.starts_with(*key))
+            .map_or(1.0, |(_, weight)| *weight);
+        let text = read_file(&file)
+            .with_context(|| format!("cannot read the corpus {}", file.display()))?;
+        let lines = text
+            .split(['\n', '\r'])
+            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
         paragraphs.extend(lines.filter(|line| !line.is_empty()).map(|line| (line, weight)));
     }
     let path = path.display();
-    ensure!(!paragraphs.is_empty(), "the corpus {path} is empty; it needs .txt or .txt.xz files with a paragraph a line");
+    ensure!(
+        !paragraphs.is_empty(),
+        "the corpus {path} is empty; it needs .txt or .txt.xz files with a paragraph a line"
+    );
     Ok(paragraphs)
 }
 

@@ -31,13 +31,17 @@ pub fn blank_passage(paragraph: &str, recipe: &Gaps, rng: &mut impl Rng) -> Blan
     let lengths = WeightedIndex::new(&recipe.lengths).expect("the recipe was checked");
     let count = (recipe.rate * words.len() as f64 + rng.random::<f64>()) as usize;
     // Lengths come first, and the longest is placed first, so that crowding does not shorten them.
-    let mut wanted: Vec<usize> = (0..count.clamp(1, words.len())).map(|_| lengths.sample(rng) + 1).collect();
+    let mut wanted: Vec<usize> =
+        (0..count.clamp(1, words.len())).map(|_| lengths.sample(rng) + 1).collect();
     wanted.sort_by(|a, b| b.cmp(a));
     let mut gaps: Vec<Range<usize>> = Vec::new();
     for length in wanted {
-        let free = |gap: &Range<usize>| gaps.iter().all(|other| gap.end < other.start || other.end < gap.start);
+        let free = |gap: &Range<usize>| {
+            gaps.iter().all(|other| gap.end < other.start || other.end < gap.start)
+        };
         let places = (length..=words.len()).map(|end| end - length..end);
-        let places: Vec<_> = places.filter(|gap| free(gap) && can_blank(&text, &words[gap.clone()])).collect();
+        let places: Vec<_> =
+            places.filter(|gap| free(gap) && can_blank(&text, &words[gap.clone()])).collect();
         gaps.extend(places.choose(rng).cloned());
     }
     gaps.sort_by_key(|gap| gap.start);
@@ -72,7 +76,8 @@ fn cut_passage(paragraph: &str, [least, most]: [usize; 2], rng: &mut impl Rng) -
 
 fn ends_sentence(word: &str, next: &str) -> bool {
     let word = word.trim_end_matches(['"', '”', ')']);
-    let abbreviation = word.len() <= 4 && word.starts_with(char::is_uppercase) || word.matches('.').count() > 1;
+    let abbreviation =
+        word.len() <= 4 && word.starts_with(char::is_uppercase) || word.matches('.').count() > 1;
     word.ends_with(['.', '?', '!']) && !abbreviation && !next.starts_with(char::is_lowercase)
 }
 
@@ -97,7 +102,8 @@ fn words(text: &str) -> Vec<Word> {
 fn can_blank(text: &str, words: &[Word]) -> bool {
     let joined = |pair: &[Word]| {
         let joint = &text[pair[0].core.end..pair[0].whole.end];
-        pair[1].core.start == pair[1].whole.start && (joint.is_empty() || joint == "," && words.len() > 3)
+        pair[1].core.start == pair[1].whole.start
+            && (joint.is_empty() || joint == "," && words.len() > 3)
     };
     words.iter().all(|word| !word.core.is_empty()) && words.windows(2).all(joined)
 }
@@ -117,9 +123,18 @@ mod tests {
             let Blanked { parts, fills } = blank_passage(paragraph, &Gaps::default(), &mut rng);
             let mut whole = parts[0].clone();
             for (fill, after) in fills.iter().zip(&parts[1..]) {
-                assert!(!whole.ends_with(' ') && !after.starts_with(char::is_alphanumeric), "{parts:?}");
-                assert!(fill.trim_start().starts_with(char::is_alphanumeric) && fill.ends_with(char::is_alphanumeric));
-                assert!(!fill.contains(['`', '(', ')', '"', '.']) && !fill.contains("build"), "{fill:?}");
+                assert!(
+                    !whole.ends_with(' ') && !after.starts_with(char::is_alphanumeric),
+                    "{parts:?}"
+                );
+                assert!(
+                    fill.trim_start().starts_with(char::is_alphanumeric)
+                        && fill.ends_with(char::is_alphanumeric)
+                );
+                assert!(
+                    !fill.contains(['`', '(', ')', '"', '.']) && !fill.contains("build"),
+                    "{fill:?}"
+                );
                 whole = whole + fill + after;
             }
             assert!(paragraph.contains(&whole), "{whole:?}");

@@ -40,13 +40,23 @@ fn train(recipe: VocabularyRecipe, paragraphs: &[String]) -> tokenizers::Result<
         }
         VocabularyKind::Word | VocabularyKind::Character => {
             let mut trainer = WordLevelTrainer::builder();
-            trainer.vocab_size(recipe.size.max(specials.len() + 1)).special_tokens(specials).show_progress(false);
-            (Tokenizer::new(WordLevel::builder().unk_token(UNKNOWN.to_owned()).build()?), trainer.build()?.into())
+            trainer
+                .vocab_size(recipe.size.max(specials.len() + 1))
+                .special_tokens(specials)
+                .show_progress(false);
+            (
+                Tokenizer::new(WordLevel::builder().unk_token(UNKNOWN.to_owned()).build()?),
+                trainer.build()?.into(),
+            )
         }
     };
     tokenizer.with_normalizer(Some(NFC))?;
     if let VocabularyKind::Character = recipe.kind {
-        let each = Split::new(SplitPattern::Regex("(?s).".to_owned()), SplitDelimiterBehavior::Isolated, false)?;
+        let each = Split::new(
+            SplitPattern::Regex("(?s).".to_owned()),
+            SplitDelimiterBehavior::Isolated,
+            false,
+        )?;
         tokenizer.with_pre_tokenizer(Some(each)).with_decoder(Some(Fuse::new()));
     } else {
         let words = ByteLevel::default().add_prefix_space(false);

@@ -32,17 +32,32 @@ pub struct Adapter {
 impl Adapter {
     pub fn new(spec: &AdapterSpec, files: &Encoder, device: Device, frozen: Kind) -> Result<Self> {
         let layers = files.config.num_hidden_layers;
-        ensure!(spec.first_layer < layers, "`first_layer` is {}, but the encoder has {layers}", spec.first_layer);
+        ensure!(
+            spec.first_layer < layers,
+            "`first_layer` is {}, but the encoder has {layers}",
+            spec.first_layer
+        );
         let encoder = ModernBert::new(files, device, frozen)?;
         let mut parameters = Parameters::new(device);
         encoder.add_adapters(&mut parameters, spec.rank, spec.first_layer);
         let sides = spec.order.actions().len();
-        parameters.linear("sides.hidden", spec.order.readings() * files.config.hidden_size, spec.head_width);
+        parameters.linear(
+            "sides.hidden",
+            spec.order.readings() * files.config.hidden_size,
+            spec.head_width,
+        );
         // One output for each of the sides, and the blank's score last.
         parameters.linear("sides.output", spec.head_width, sides + 1);
         let vocabulary = Vocabulary::read(&files.tokenizer)?;
         let specials = vocabulary.specials()?;
-        Ok(Self { encoder, parameters, vocabulary, specials, order: spec.order, window: spec.window })
+        Ok(Self {
+            encoder,
+            parameters,
+            vocabulary,
+            specials,
+            order: spec.order,
+            window: spec.window,
+        })
     }
 
     /// Groups neighbouring examples that share a context. Also gives each blank's readings, as
@@ -59,7 +74,12 @@ impl Adapter {
         }
         let (mut readings, mut offset) = (Vec::new(), 0);
         for Passage { packing, .. } in &passages {
-            readings.extend(packing.readings.iter().map(|tokens| tokens.iter().map(|token| token + offset).collect()));
+            readings.extend(
+                packing
+                    .readings
+                    .iter()
+                    .map(|tokens| tokens.iter().map(|token| token + offset).collect()),
+            );
             offset += packing.tokens.len();
         }
         (passages, readings)
@@ -75,15 +95,28 @@ impl Model for Adapter {
         &self.vocabulary
     }
 
-    fn sample(&self, paragraph: &str, gaps: &Gaps, rng: &mut ChaCha8Rng, batch: &mut Batch) -> Result<()> {
+    fn sample(
+        &self,
+        paragraph: &str,
+        gaps: &Gaps,
+        rng: &mut ChaCha8Rng,
+        batch: &mut Batch,
+    ) -> Result<()> {
         let Blanked { parts, fills } = blank_passage(paragraph, gaps, rng);
-        let canvas = Canvas::new(parts.iter().map(|part| self.vocabulary.encode(part)).collect::<Result<_>>()?);
+        let canvas = Canvas::new(
+            parts.iter().map(|part| self.vocabulary.encode(part)).collect::<Result<_>>()?,
+        );
         if canvas.flatten(self.specials).0.len() > self.window {
             return Ok(());
         }
         for (gap, fill) in fills.iter().enumerate() {
             let fill = self.vocabulary.encode(fill)?;
-            batch.examples.extend(Example::stratified(&canvas.with_focus(gap..gap + 1), &fill, self.order, rng));
+            batch.examples.extend(Example::stratified(
+                &canvas.with_focus(gap..gap + 1),
+                &fill,
+                self.order,
+                rng,
+            ));
             batch.tokens += fill.len();
             if self.order == Order::Random {
                 batch.log_orders += log_factorial(fill.len());
@@ -105,12 +138,21 @@ impl Model for Adapter {
         let blanks = among_blanks(&outputs.select(1, -1), examples);
 
         let (actions, chosen) = chosen_blanks(examples);
-        let answering = actions.iter().zip(&chosen).map(|(action, &blank)| readings[blank][action.sides as usize]);
-        let words = self.encoder.words(&vectors.index_select(0, &indices(answering, device)), &self.parameters);
+        let answering = actions
+            .iter()
+            .zip(&chosen)
+            .map(|(action, &blank)| readings[blank][action.sides as usize]);
+        let words = self
+            .encoder
+            .words(&vectors.index_select(0, &indices(answering, device)), &self.parameters);
         let chosen = indices(chosen, device);
         let written = indices(actions.iter().map(|action| action.word as usize), device);
         blanks.index_select(0, &chosen)
-            + pick(&sides, &chosen, &indices(actions.iter().map(|action| action.sides as usize), device))
+            + pick(
+                &sides,
+                &chosen,
+                &indices(actions.iter().map(|action| action.sides as usize), device),
+            )
             + words.gather(1, &written.unsqueeze(1), false).squeeze_dim(1)
     }
 }

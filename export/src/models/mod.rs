@@ -24,7 +24,13 @@ pub trait Model {
     fn vocabulary(&self) -> &Vocabulary;
 
     /// Adds the examples of one paragraph to a batch.
-    fn sample(&self, paragraph: &str, gaps: &Gaps, rng: &mut ChaCha8Rng, batch: &mut Batch) -> Result<()>;
+    fn sample(
+        &self,
+        paragraph: &str,
+        gaps: &Gaps,
+        rng: &mut ChaCha8Rng,
+        batch: &mut Batch,
+    ) -> Result<()>;
 
     /// `log p(action | canvas)` for every action of every example, in order.
     fn log_probabilities(&self, examples: &[Example], train: bool) -> Tensor;
@@ -34,7 +40,8 @@ pub trait Model {
         let each = |example: &Example| vec![example.weight as f32; example.actions.len()];
         let weights: Vec<f32> = batch.examples.iter().flat_map(each).collect();
         let log_probabilities = self.log_probabilities(&batch.examples, train);
-        -log_probabilities.dot(&Tensor::from_slice(&weights).to(log_probabilities.device())) - batch.log_orders
+        -log_probabilities.dot(&Tensor::from_slice(&weights).to(log_probabilities.device()))
+            - batch.log_orders
     }
 }
 
@@ -54,10 +61,16 @@ pub fn encoder_of(architecture: &Architecture) -> Result<Option<Encoder>> {
 }
 
 /// A model with fresh parameters. `frozen` is the precision of a pretrained encoder's matrices.
-pub fn build(architecture: &Architecture, tokenizer: Option<&str>, device: Device, frozen: Kind) -> Result<Box<dyn Model>> {
+pub fn build(
+    architecture: &Architecture,
+    tokenizer: Option<&str>,
+    device: Device,
+    frozen: Kind,
+) -> Result<Box<dyn Model>> {
     Ok(match architecture {
         Architecture::Paper(spec) => {
-            let vocabulary = Vocabulary::parse(tokenizer.context("the checkpoint has no tokenizer")?)?;
+            let vocabulary =
+                Vocabulary::parse(tokenizer.context("the checkpoint has no tokenizer")?)?;
             Box::new(paper::Paper::new(spec, vocabulary, device)?)
         }
         Architecture::Adapter(spec) => {
@@ -82,7 +95,10 @@ fn chosen_blanks(examples: &[Example]) -> (Vec<Action>, Vec<usize>) {
     let (mut chosen, mut earlier) = (Vec::new(), 0);
     for Example { canvas, actions, .. } in examples {
         for action in actions {
-            let blank = canvas.blanks().position(|place| place == action.place).expect("an action picks a blank");
+            let blank = canvas
+                .blanks()
+                .position(|place| place == action.place)
+                .expect("an action picks a blank");
             chosen.push((*action, earlier + blank));
         }
         earlier += canvas.blanks().count();
@@ -92,7 +108,12 @@ fn chosen_blanks(examples: &[Example]) -> (Vec<Action>, Vec<usize>) {
 
 /// The log-softmax of the blanks' scores within each example's canvas.
 fn among_blanks(scores: &Tensor, examples: &[Example]) -> Tensor {
-    let counts: Vec<i64> = examples.iter().map(|example| example.canvas.blanks().count() as i64).collect();
-    let each: Vec<_> = scores.split_with_sizes(counts, 0).iter().map(|scores| scores.log_softmax(0, None)).collect();
+    let counts: Vec<i64> =
+        examples.iter().map(|example| example.canvas.blanks().count() as i64).collect();
+    let each: Vec<_> = scores
+        .split_with_sizes(counts, 0)
+        .iter()
+        .map(|scores| scores.log_softmax(0, None))
+        .collect();
     Tensor::cat(&each, 0)
 }

@@ -34,7 +34,9 @@ type Cache = (Tensor, Tensor);
 impl ModernBert {
     pub fn new(encoder: &Encoder, device: Device, kind: Kind) -> Result<Self> {
         let config = encoder.config.clone();
-        let mut names = ["model.embeddings.norm", "model.final_norm", "head.dense", "head.norm"].map(String::from).to_vec();
+        let mut names = ["model.embeddings.norm", "model.final_norm", "head.dense", "head.norm"]
+            .map(String::from)
+            .to_vec();
         for layer in 0..config.num_hidden_layers {
             let norms = ["mlp_norm"].into_iter().chain((layer > 0).then_some("attn_norm"));
             names.extend(norms.chain(MATRICES).map(|name| format!("model.layers.{layer}.{name}")));
@@ -55,11 +57,16 @@ impl ModernBert {
     /// Adds adapters that start as no change.
     pub fn add_adapters(&self, parameters: &mut Parameters, rank: usize, first_layer: usize) {
         let layers = first_layer..self.config.num_hidden_layers;
-        let names = layers.flat_map(|layer| MATRICES.map(|name| format!("model.layers.{layer}.{name}")));
+        let names =
+            layers.flat_map(|layer| MATRICES.map(|name| format!("model.layers.{layer}.{name}")));
         for name in names.chain(["head.dense".to_owned()]) {
             let size = self.frozen[&name].size();
             let (outputs, inputs) = (size[0] as usize, size[1] as usize);
-            parameters.normal(&format!("{name}.down"), &[rank, inputs], (3.0 * inputs as f64).powf(-0.5));
+            parameters.normal(
+                &format!("{name}.down"),
+                &[rank, inputs],
+                (3.0 * inputs as f64).powf(-0.5),
+            );
             parameters.constant(&format!("{name}.up"), &[outputs, rank], 0.0);
         }
     }
@@ -67,24 +74,32 @@ impl ModernBert {
     /// The vectors `[T, D]` of the packed tokens of all passages.
     pub fn read_gaps(&self, passages: &[Passage], adapters: &Parameters) -> Tensor {
         let caches = tch::no_grad(|| self.read_contexts(passages));
-        let context_sizes: Vec<i64> = passages.iter().map(|passage| passage.context.len() as i64).collect();
-        let sizes: Vec<i64> = passages.iter().map(|passage| passage.packing.tokens.len() as i64).collect();
-        let plain = self.rotations(passages.iter().flat_map(|passage| passage.packing.positions.iter().copied()));
-        let shifted = self.rotations(passages.iter().flat_map(|passage| passage.packing.shifted.iter().copied()));
+        let context_sizes: Vec<i64> =
+            passages.iter().map(|passage| passage.context.len() as i64).collect();
+        let sizes: Vec<i64> =
+            passages.iter().map(|passage| passage.packing.tokens.len() as i64).collect();
+        let plain = self.rotations(
+            passages.iter().flat_map(|passage| passage.packing.positions.iter().copied()),
+        );
+        let shifted = self
+            .rotations(passages.iter().flat_map(|passage| passage.packing.shifted.iter().copied()));
         let sights: Vec<_> = passages.iter().map(|passage| self.sight(passage)).collect();
         let mut x = self.embed(passages.iter().flat_map(|passage| &passage.packing.tokens));
         for (layer, (past_keys, past_values)) in caches.iter().enumerate() {
             let scope = usize::from(self.config.is_global(layer));
             let [queries, keys, values] = self.project(layer, &x, Some(adapters));
             let split = |tensor: &Tensor| tensor.split_with_sizes(&sizes, 1);
-            let (left, right) = (split(&plain[scope].turn(&queries)), split(&shifted[scope].turn(&queries)));
+            let (left, right) =
+                (split(&plain[scope].turn(&queries)), split(&shifted[scope].turn(&queries)));
             let (keys, values) = (split(&plain[scope].turn(&keys)), split(&values));
             let past_keys = past_keys.split_with_sizes(&context_sizes, 1);
             let past_values = past_values.split_with_sizes(&context_sizes, 1);
             let attend = |(i, (is_shifted, masks)): (usize, &(Tensor, [Tensor; 2]))| {
                 let keys = Tensor::cat(&[&past_keys[i], &keys[i]], 1).transpose(1, 2);
                 let scores = right[i].bmm(&keys).where_self(is_shifted, &left[i].bmm(&keys)); // [H, T, P + T]
-                (scores + &masks[scope]).softmax(-1, None).bmm(&Tensor::cat(&[&past_values[i], &values[i]], 1))
+                (scores + &masks[scope])
+                    .softmax(-1, None)
+                    .bmm(&Tensor::cat(&[&past_values[i], &values[i]], 1))
             };
             let mixed: Vec<_> = sights.iter().enumerate().map(attend).collect();
             x = self.finish_layer(layer, &x, &mixed, Some(adapters));
@@ -94,8 +109,10 @@ impl ModernBert {
 
     /// The pretrained word head: log-probabilities `[N, V]` from vectors `[N, D]`.
     pub fn words(&self, vectors: &Tensor, adapters: &Parameters) -> Tensor {
-        let hidden = self.norm("head.norm", &self.linear("head.dense", vectors, Some(adapters)).gelu("none"));
-        (self.linear(EMBEDDINGS, &hidden, None) + &self.frozen["decoder.bias"]).log_softmax(-1, None)
+        let hidden = self
+            .norm("head.norm", &self.linear("head.dense", vectors, Some(adapters)).gelu("none"));
+        (self.linear(EMBEDDINGS, &hidden, None) + &self.frozen["decoder.bias"])
+            .log_softmax(-1, None)
     }
 
     fn read_contexts(&self, passages: &[Passage]) -> Vec<Cache> {
@@ -114,12 +131,20 @@ impl ModernBert {
             let rotation = &rotations[usize::from(global)];
             let (queries, keys) = (rotation.turn(&queries), rotation.turn(&keys));
             if layer + 1 < self.config.num_hidden_layers {
-                let [queries, keys, values] = [&queries, &keys, &values].map(|all| all.split_with_sizes(&sizes, 1));
+                let [queries, keys, values] =
+                    [&queries, &keys, &values].map(|all| all.split_with_sizes(&sizes, 1));
                 let attend = |i: usize| {
                     let scores = queries[i].bmm(&keys[i].transpose(1, 2));
-                    if global { scores } else { scores + &local_masks[i] }.softmax(-1, None).bmm(&values[i])
+                    if global { scores } else { scores + &local_masks[i] }
+                        .softmax(-1, None)
+                        .bmm(&values[i])
                 };
-                x = self.finish_layer(layer, &x, &(0..sizes.len()).map(attend).collect::<Vec<_>>(), None);
+                x = self.finish_layer(
+                    layer,
+                    &x,
+                    &(0..sizes.len()).map(attend).collect::<Vec<_>>(),
+                    None,
+                );
             }
             caches.push((keys, values.contiguous()));
         }
@@ -129,11 +154,15 @@ impl ModernBert {
     /// Which keys each packed token sees from its shifted position, and the local and global masks.
     fn sight(&self, Passage { context, packing }: &Passage) -> (Tensor, [Tensor; 2]) {
         let tensor = |values: &[i32]| Tensor::from_slice(values).to(self.device);
-        let views: Vec<i32> = packing.views(context.len(), 0).into_iter().map(|view| view as i32).collect();
+        let views: Vec<i32> =
+            packing.views(context.len(), 0).into_iter().map(|view| view as i32).collect();
         let views = tensor(&views).reshape([packing.tokens.len() as i64, -1]);
         let (is_shifted, hidden) = (views.eq(View::Shifted as i64), views.eq(View::Hidden as i64));
-        let keys: Vec<i32> = (0..context.len() as i32).chain(packing.positions.iter().copied()).collect();
-        let from = tensor(&packing.shifted).unsqueeze(1).where_self(&is_shifted, &tensor(&packing.positions).unsqueeze(1));
+        let keys: Vec<i32> =
+            (0..context.len() as i32).chain(packing.positions.iter().copied()).collect();
+        let from = tensor(&packing.shifted)
+            .unsqueeze(1)
+            .where_self(&is_shifted, &tensor(&packing.positions).unsqueeze(1));
         let local = self.mask(&self.is_far(&from, &tensor(&keys)).logical_or(&hidden));
         (is_shifted, [local, self.mask(&hidden)])
     }
@@ -154,18 +183,32 @@ impl ModernBert {
     /// Scaled queries, keys and values, each `[H, T, d]`.
     fn project(&self, layer: usize, x: &Tensor, adapters: Option<&Parameters>) -> [Tensor; 3] {
         let name = format!("model.layers.{layer}");
-        let x = if layer == 0 { x.shallow_clone() } else { self.norm(&format!("{name}.attn_norm"), x) };
-        let (heads, size) = (self.config.num_attention_heads as i64, self.config.head_size() as i64);
-        let all = self.linear(&format!("{name}.attn.Wqkv"), &x, adapters).view([-1, 3, heads, size]);
-        let [queries, keys, values] = all.permute([1, 2, 0, 3]).unbind(0).try_into().expect("there are three");
+        let x =
+            if layer == 0 { x.shallow_clone() } else { self.norm(&format!("{name}.attn_norm"), x) };
+        let (heads, size) =
+            (self.config.num_attention_heads as i64, self.config.head_size() as i64);
+        let all =
+            self.linear(&format!("{name}.attn.Wqkv"), &x, adapters).view([-1, 3, heads, size]);
+        let [queries, keys, values] =
+            all.permute([1, 2, 0, 3]).unbind(0).try_into().expect("there are three");
         [queries / (size as f64).sqrt(), keys, values]
     }
 
     /// Adds attention's output, given as `[H, T, d]` for each passage, then the feed-forward part.
-    fn finish_layer(&self, layer: usize, x: &Tensor, mixed: &[Tensor], adapters: Option<&Parameters>) -> Tensor {
+    fn finish_layer(
+        &self,
+        layer: usize,
+        x: &Tensor,
+        mixed: &[Tensor],
+        adapters: Option<&Parameters>,
+    ) -> Tensor {
         let name = format!("model.layers.{layer}");
         let mixed: Vec<_> = mixed.iter().map(|heads| heads.transpose(0, 1)).collect();
-        let x = x + self.linear(&format!("{name}.attn.Wo"), &Tensor::cat(&mixed, 0).flatten(1, 2), adapters);
+        let x = x + self.linear(
+            &format!("{name}.attn.Wo"),
+            &Tensor::cat(&mixed, 0).flatten(1, 2),
+            adapters,
+        );
         let normed = self.norm(&format!("{name}.mlp_norm"), &x);
         let halves = self.linear(&format!("{name}.mlp.Wi"), &normed, adapters).chunk(2, -1);
         x + self.linear(&format!("{name}.mlp.Wo"), &(halves[0].gelu("none") * &halves[1]), adapters)
@@ -178,21 +221,31 @@ impl ModernBert {
         if let Some(adapters) = adapters
             && let Some(down) = adapters.get(&format!("{name}.down"))
         {
-            let [down, up] = [down, &adapters[&format!("{name}.up")]].map(|matrix| matrix.to_kind(weight.kind()).tr());
+            let [down, up] = [down, &adapters[&format!("{name}.up")]]
+                .map(|matrix| matrix.to_kind(weight.kind()).tr());
             y = y.addmm(&x.mm(&down), &up);
         }
         y.to_kind(Kind::Float)
     }
 
     fn norm(&self, name: &str, x: &Tensor) -> Tensor {
-        x.layer_norm([self.config.hidden_size as i64], Some(&self.frozen[name]), None, self.config.norm_eps, false)
+        x.layer_norm(
+            [self.config.hidden_size as i64],
+            Some(&self.frozen[name]),
+            None,
+            self.config.norm_eps,
+            false,
+        )
     }
 
     /// The rotations of local and of global layers.
     fn rotations(&self, positions: impl Iterator<Item = i32>) -> [Rotation; 2] {
-        let positions = Tensor::from_slice(&positions.map(|position| position as f32).collect::<Vec<_>>());
+        let positions =
+            Tensor::from_slice(&positions.map(|position| position as f32).collect::<Vec<_>>());
         [false, true].map(|global| {
-            let angles = positions.outer(&Tensor::from_slice(&self.config.frequencies(global))).to(self.device);
+            let angles = positions
+                .outer(&Tensor::from_slice(&self.config.frequencies(global)))
+                .to(self.device);
             let (cos, sin) = (angles.cos(), angles.sin());
             Rotation { cos: Tensor::cat(&[&cos, &cos], 1), sin: Tensor::cat(&[-&sin, sin], 1) }
         })

@@ -32,7 +32,10 @@ impl Paper {
             parameters.linear(&format!("layers.{layer}.mix"), width, width);
             parameters.linear(&format!("layers.{layer}.expand"), width, spec.feed_forward);
             parameters.linear(&format!("layers.{layer}.contract"), spec.feed_forward, width);
-            norms.extend(["attention_norm", "feed_forward_norm"].map(|name| format!("layers.{layer}.{name}")));
+            norms.extend(
+                ["attention_norm", "feed_forward_norm"]
+                    .map(|name| format!("layers.{layer}.{name}")),
+            );
         }
         for name in norms {
             parameters.constant(&format!("{name}.weight"), &[width], 1.0);
@@ -48,17 +51,24 @@ impl Paper {
     /// The vectors `[B, D]` of the blanks of all canvases.
     fn read_blanks(&self, examples: &[Example], train: bool) -> Tensor {
         let device = self.parameters.device;
-        let canvases: Vec<_> = examples.iter().map(|example| example.canvas.flatten(self.specials)).collect();
+        let canvases: Vec<_> =
+            examples.iter().map(|example| example.canvas.flatten(self.specials)).collect();
         let longest = canvases.iter().map(|(tokens, _)| tokens.len()).max().unwrap_or(0);
         let (mut padded, mut blanks) = (Vec::new(), Vec::new());
         for (example, (tokens, starts)) in examples.iter().zip(&canvases) {
-            blanks.extend(example.canvas.blanks().map(|place| padded.len() + starts[place.gap] + place.cell));
-            padded.extend((0..longest).map(|index| tokens.get(index).map_or(0, |&token| token as usize)));
+            blanks.extend(
+                example.canvas.blanks().map(|place| padded.len() + starts[place.gap] + place.cell),
+            );
+            padded.extend(
+                (0..longest).map(|index| tokens.get(index).map_or(0, |&token| token as usize)),
+            );
         }
         let lengths = indices(canvases.iter().map(|(tokens, _)| tokens.len()), device);
         let padding = indices(0..longest, device).ge_tensor(&lengths.view([-1, 1, 1, 1]));
         let tokens = indices(padded, device).view([-1, longest as i64]);
-        self.encode(&tokens, &padding, train).flatten(0, 1).index_select(0, &indices(blanks, device))
+        self.encode(&tokens, &padding, train)
+            .flatten(0, 1)
+            .index_select(0, &indices(blanks, device))
     }
 
     /// Tokens `[N, T]` to vectors `[N, T, D]`. Layers normalise first, which needs little warm-up.
@@ -69,26 +79,35 @@ impl Paper {
         let words = Tensor::embedding(&self.parameters["embeddings"], tokens, -1, false, false);
         let mut x = drop(words * (width as f64).sqrt() + self.positions(length));
         for layer in 0..self.spec.layers {
-            let linear = |name: &str, x: &Tensor| self.parameters.apply_linear(&format!("layers.{layer}.{name}"), x);
+            let linear = |name: &str, x: &Tensor| {
+                self.parameters.apply_linear(&format!("layers.{layer}.{name}"), x)
+            };
             let norm = |name: &str, x: &Tensor| self.norm(&format!("layers.{layer}.{name}"), x);
-            let qkv = linear("qkv", &norm("attention_norm", &x)).view([count, length, 3, heads, -1]);
+            let qkv =
+                linear("qkv", &norm("attention_norm", &x)).view([count, length, 3, heads, -1]);
             let qkv = qkv.permute([2, 0, 3, 1, 4]).unbind(0); // 3 of [N, H, T, d]
             let scores = qkv[0].matmul(&qkv[1].transpose(2, 3)) / ((width / heads) as f64).sqrt();
             let mixed = scores.masked_fill(padding, -1e9).softmax(-1, None).matmul(&qkv[2]);
             x = &x + drop(linear("mix", &mixed.transpose(1, 2).flatten(2, 3)));
-            x = &x + drop(linear("contract", &linear("expand", &norm("feed_forward_norm", &x)).relu()));
+            x = &x
+                + drop(linear(
+                    "contract",
+                    &linear("expand", &norm("feed_forward_norm", &x)).relu(),
+                ));
         }
         self.norm("norm", &x)
     }
 
     /// Sinusoids `[T, D]`: all the sines, then all the cosines.
     fn positions(&self, length: i64) -> Tensor {
-        let angles = Tensor::arange(length, (Kind::Float, Device::Cpu)).outer(&Tensor::from_slice(&self.spec.frequencies()));
+        let angles = Tensor::arange(length, (Kind::Float, Device::Cpu))
+            .outer(&Tensor::from_slice(&self.spec.frequencies()));
         Tensor::cat(&[angles.sin(), angles.cos()], 1).to(self.parameters.device)
     }
 
     fn norm(&self, name: &str, x: &Tensor) -> Tensor {
-        let [weight, bias] = ["weight", "bias"].map(|part| self.parameters.get(&format!("{name}.{part}")));
+        let [weight, bias] =
+            ["weight", "bias"].map(|part| self.parameters.get(&format!("{name}.{part}")));
         x.layer_norm([self.spec.width as i64], weight, bias, PaperSpec::NORM_EPSILON, false)
     }
 }
@@ -103,7 +122,13 @@ impl Model for Paper {
     }
 
     /// The whole paragraph, or as much as fits the window, is the fill of a single blank.
-    fn sample(&self, paragraph: &str, _: &Gaps, rng: &mut ChaCha8Rng, batch: &mut Batch) -> Result<()> {
+    fn sample(
+        &self,
+        paragraph: &str,
+        _: &Gaps,
+        rng: &mut ChaCha8Rng,
+        batch: &mut Batch,
+    ) -> Result<()> {
         let tokens = self.vocabulary.encode(paragraph)?;
         let length = tokens.len().min(self.spec.window - 2);
         if length > 0 {
@@ -123,11 +148,15 @@ impl Model for Paper {
         let written = indices(actions.iter().map(|action| action.word as usize), device); // [A]
 
         // Which blank: a softmax across each canvas's blanks.
-        let blanks = among_blanks(&parameters.apply_linear("blank", &vectors).squeeze_dim(1), examples); // [B]
+        let blanks =
+            among_blanks(&parameters.apply_linear("blank", &vectors).squeeze_dim(1), examples); // [B]
         // Which word: tied to the embeddings.
-        let words = vectors.linear(&parameters["embeddings"], parameters.get("word.bias")).log_softmax(-1, None); // [B, V]
+        let words = vectors
+            .linear(&parameters["embeddings"], parameters.get("word.bias"))
+            .log_softmax(-1, None); // [B, V]
         // Which sides: from the blank's vector and the word's embedding.
-        let embedded = parameters["embeddings"].index_select(0, &written) * (self.spec.width as f64).sqrt();
+        let embedded =
+            parameters["embeddings"].index_select(0, &written) * (self.spec.width as f64).sqrt();
         let pairs = Tensor::cat(&[vectors.index_select(0, &chosen), embedded], 1);
         let hidden = parameters.apply_linear("sides.hidden", &pairs).relu();
         let sides = parameters.apply_linear("sides.output", &hidden).log_softmax(-1, None); // [A, 4]

@@ -27,7 +27,11 @@ impl Parameters {
 
     /// Adds `name.weight` and `name.bias`.
     pub fn linear(&mut self, name: &str, inputs: usize, outputs: usize) {
-        self.normal(&format!("{name}.weight"), &[outputs, inputs], (3.0 * inputs as f64).powf(-0.5));
+        self.normal(
+            &format!("{name}.weight"),
+            &[outputs, inputs],
+            (3.0 * inputs as f64).powf(-0.5),
+        );
         self.constant(&format!("{name}.bias"), &[outputs], 0.0);
     }
 
@@ -49,7 +53,11 @@ impl Parameters {
 
     pub fn load(&self, checkpoint: &Checkpoint) -> Result<()> {
         let fresh = self.load_matching(checkpoint);
-        ensure!(fresh.is_empty(), "the checkpoint lacks, or has another shape for, {}", fresh.join(", "));
+        ensure!(
+            fresh.is_empty(),
+            "the checkpoint lacks, or has another shape for, {}",
+            fresh.join(", ")
+        );
         Ok(())
     }
 
@@ -57,7 +65,11 @@ impl Parameters {
     pub fn load_matching(&self, checkpoint: &Checkpoint) -> Vec<&str> {
         let mut fresh = Vec::new();
         for (name, tensor) in &self.tensors {
-            match checkpoint.tensors.get(name).filter(|weights| dimensions(&weights.shape) == tensor.size()) {
+            match checkpoint
+                .tensors
+                .get(name)
+                .filter(|weights| dimensions(&weights.shape) == tensor.size())
+            {
                 Some(weights) => tch::no_grad(|| tensor.shallow_clone().copy_(&to_tensor(weights))),
                 None => fresh.push(name.as_str()),
             }

@@ -33,7 +33,8 @@ impl Adam {
     /// Applies and clears the gradients. `step` counts from 1.
     pub fn update(&mut self, step: u64, rate: f64, weight_decay: f64) -> Result<()> {
         let _guard = tch::no_grad_guard();
-        let mut slots: Vec<_> = self.0.iter_mut().filter(|slot| slot.parameter.grad().defined()).collect();
+        let mut slots: Vec<_> =
+            self.0.iter_mut().filter(|slot| slot.parameter.grad().defined()).collect();
         let norms: Vec<_> = slots.iter().map(|slot| slot.parameter.grad().norm()).collect();
         let norm = Tensor::stack(&norms, 0).norm().double_value(&[]);
         ensure!(norm.is_finite(), "training diverged at step {step}; lower `learning_rate`");
@@ -46,7 +47,8 @@ impl Adam {
             if parameter.dim() > 1 {
                 *parameter *= 1.0 - rate * weight_decay;
             }
-            *parameter -= &*first * (rate / first_bias) / ((&*second / second_bias).sqrt() + EPSILON);
+            *parameter -=
+                &*first * (rate / first_bias) / ((&*second / second_bias).sqrt() + EPSILON);
             parameter.zero_grad();
         }
         Ok(())
@@ -68,7 +70,9 @@ impl Adam {
         for Slot { name, moments, .. } in &mut self.0 {
             for (index, moment) in moments.iter_mut().enumerate() {
                 let saved = checkpoint.tensor(&moment_name(index, name));
-                moment.f_copy_(&to_tensor(saved.context("a slim checkpoint cannot resume; use `start_from`")?))?;
+                moment.f_copy_(&to_tensor(
+                    saved.context("a slim checkpoint cannot resume; use `start_from`")?,
+                ))?;
             }
         }
         Ok(())

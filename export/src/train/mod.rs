@@ -22,12 +22,13 @@ use crate::{
     recipe::{Recipe, Training},
 };
 
-const CHECKPOINT: &str = "checkpoint.safetensors";
+pub const CHECKPOINT: &str = "checkpoint.safetensors";
 
 /// Trains in the folder `output`, resuming what is there, and returns the checkpoint's path.
 pub fn train(recipe: &Recipe, output: &Path, device: Device) -> Result<PathBuf> {
     let training = &recipe.training;
-    let (corpus, held_out) = Corpus::load(&recipe.data, matches!(recipe.model, Architecture::Adapter(_)))?;
+    let (corpus, held_out) =
+        Corpus::load(&recipe.data, matches!(recipe.model, Architecture::Adapter(_)))?;
     let _lock = claim(output)?;
     let path = output.join(CHECKPOINT);
     let (model, mut adam, mut header) = start(recipe, &corpus, &path, device)?;
@@ -60,11 +61,20 @@ pub fn train(recipe: &Recipe, output: &Path, device: Device) -> Result<PathBuf> 
 fn claim(output: &Path) -> Result<File> {
     let lock = fs::create_dir_all(output).and_then(|()| File::create(output.join("lock")));
     let lock = lock.with_context(|| format!("cannot write to {}", output.display()))?;
-    ensure!(lock.try_lock().is_ok(), "another run is training in {}; stop it or change --output", output.display());
+    ensure!(
+        lock.try_lock().is_ok(),
+        "another run is training in {}; stop it or change --output",
+        output.display()
+    );
     Ok(lock)
 }
 
-fn start(recipe: &Recipe, corpus: &Corpus, path: &Path, device: Device) -> Result<(Box<dyn Model>, Adam, Header)> {
+fn start(
+    recipe: &Recipe,
+    corpus: &Corpus,
+    path: &Path,
+    device: Device,
+) -> Result<(Box<dyn Model>, Adam, Header)> {
     let resuming = path.exists();
     let earlier = if resuming { Some(path) } else { recipe.training.start_from.as_deref() };
     let earlier = earlier.map(Checkpoint::read).transpose()?;
@@ -75,7 +85,11 @@ fn start(recipe: &Recipe, corpus: &Corpus, path: &Path, device: Device) -> Resul
     };
     if let Some(checkpoint) = earlier.as_ref().filter(|_| resuming) {
         let same = checkpoint.header.architecture == recipe.model;
-        ensure!(same, "{} holds another model than the recipe's; change --output or remove it", path.display());
+        ensure!(
+            same,
+            "{} holds another model than the recipe's; change --output or remove it",
+            path.display()
+        );
     }
     tch::manual_seed(recipe.training.seed as i64);
     let frozen = if recipe.training.bfloat16 { Kind::BFloat16 } else { Kind::Float };
@@ -99,7 +113,10 @@ fn start(recipe: &Recipe, corpus: &Corpus, path: &Path, device: Device) -> Resul
         }
         Some(checkpoint) => {
             let fresh = model.parameters().load_matching(&checkpoint);
-            ensure!(fresh.len() < model.parameters().iter().count(), "no tensor of `start_from` fits this model");
+            ensure!(
+                fresh.len() < model.parameters().iter().count(),
+                "no tensor of `start_from` fits this model"
+            );
             if !fresh.is_empty() {
                 eprintln!("Not in `start_from`, so starting afresh: {}", fresh.join(", "));
             }
@@ -109,7 +126,12 @@ fn start(recipe: &Recipe, corpus: &Corpus, path: &Path, device: Device) -> Resul
     Ok((model, adam, header))
 }
 
-fn draw(model: &dyn Model, recipe: &Recipe, corpus: &Corpus, rng: &mut ChaCha8Rng) -> Result<Batch> {
+fn draw(
+    model: &dyn Model,
+    recipe: &Recipe,
+    corpus: &Corpus,
+    rng: &mut ChaCha8Rng,
+) -> Result<Batch> {
     let mut batch = Batch::default();
     for drawn in 1..=recipe.training.batch + 1000 {
         model.sample(corpus.draw(rng), &recipe.gaps, rng, &mut batch)?;
@@ -134,6 +156,7 @@ fn validate(model: &dyn Model, recipe: &Recipe, corpus: &Corpus) -> Result<f64> 
 
 fn learning_rate(training: &Training, step: u64) -> f64 {
     let rise = step as f64 / training.warmup.max(1) as f64;
-    let fall = (training.steps + 1 - step) as f64 / training.steps.saturating_sub(training.warmup).max(1) as f64;
+    let fall = (training.steps + 1 - step) as f64
+        / training.steps.saturating_sub(training.warmup).max(1) as f64;
     training.learning_rate * rise.min(fall).min(1.0)
 }

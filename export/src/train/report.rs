@@ -41,7 +41,10 @@ impl Report {
         self.smooth_loss = Some(smooth);
         let seconds = self.started.0.elapsed().as_secs_f64() / (step - self.started.1) as f64;
         let left = HumanDuration(Duration::from_secs_f64(seconds * (self.steps - step) as f64));
-        let line = format!("step {step}/{}, loss {smooth:.3}, {seconds:.2} s a step, {left} left", self.steps);
+        let line = format!(
+            "step {step}/{}, loss {smooth:.3}, {seconds:.2} s a step, {left} left",
+            self.steps
+        );
         if self.bar.is_hidden() && self.last_line.is_none_or(|last| last.elapsed() >= LINE_EVERY) {
             eprintln!("{line}");
             self.last_line = Some(Instant::now());

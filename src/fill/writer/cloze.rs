@@ -56,13 +56,17 @@ impl Cloze {
     pub fn is_spaced(&self, gap: usize) -> bool {
         let before = &self.parts[gap];
         let first = gap == 0 && before.trim().is_empty();
-        !first && (before.is_empty() || before.ends_with(char::is_whitespace) || needs_space_after(before))
+        !first
+            && (before.is_empty()
+                || before.ends_with(char::is_whitespace)
+                || needs_space_after(before))
     }
 
     /// A part as the model reads it. A gap stands for the space before it too.
     pub(super) fn model_part(&self, index: usize) -> String {
         let part = &self.parts[index];
-        let spaced = index > 0 && (part.starts_with(char::is_whitespace) || needs_space_before(part));
+        let spaced =
+            index > 0 && (part.starts_with(char::is_whitespace) || needs_space_before(part));
         let words = part.split_whitespace().collect::<Vec<_>>().join(" ");
         match words.is_empty() {
             // At the very end of a text, the model would expect the gap to be the full stop.
@@ -97,7 +101,10 @@ mod tests {
         let seen = |text: &str| {
             let parts: Vec<String> = text.split("___").map(String::from).collect();
             let cloze = Cloze { lead: None, slots: vec![Slot::Hold; parts.len() - 1], parts };
-            let gap = |gap| if cloze.is_spaced(gap) { " _" } else { "_" }.to_owned() + &cloze.model_part(gap + 1);
+            let gap = |gap| {
+                if cloze.is_spaced(gap) { " _" } else { "_" }.to_owned()
+                    + &cloze.model_part(gap + 1)
+            };
             cloze.model_part(0) + &(0..cloze.slots.len()).map(gap).collect::<String>()
         };
         assert_eq!(seen("have___which,___."), "have _ which, _.");

@@ -54,7 +54,11 @@ impl Effort {
             Self::High => (12, 1.0),
         };
         let tune = |name: &str| std::env::var(name).ok().and_then(|v| v.parse::<f64>().ok());
-        Beam { width: tune("TUNE_WIDTH").map_or(width, |w| w as usize), top, margin: tune("TUNE_MARGIN").unwrap_or(margin) }
+        Beam {
+            width: tune("TUNE_WIDTH").map_or(width, |w| w as usize),
+            top,
+            margin: tune("TUNE_MARGIN").unwrap_or(margin),
+        }
     }
 
     /// How many sets of earlier fills go on to the next gap.
@@ -95,16 +99,27 @@ pub struct Writer {
 impl Writer {
     pub fn new(model: Model) -> Self {
         let lexicon = Lexicon::new(&model.vocabulary);
-        let limit = LIMITS[usize::from(lexicon.is_by_character())].min(model.manifest.architecture.window() - 2);
+        let limit = LIMITS[usize::from(lexicon.is_by_character())]
+            .min(model.manifest.architecture.window() - 2);
         Self { model, lexicon, limit }
     }
 
     /// Up to `top` candidates, best first, and always at least one.
-    pub fn write(&self, cloze: &Cloze, top: usize, search: Search, cancel: &Cancel) -> Result<Vec<Candidate>> {
+    pub fn write(
+        &self,
+        cloze: &Cloze,
+        top: usize,
+        search: Search,
+        cancel: &Cancel,
+    ) -> Result<Vec<Candidate>> {
         let tokens = Tokens::new(cloze, &self.model)?;
         let last_open = cloze.slots.iter().rposition(|slot| *slot != Slot::Hold);
         let rivals = if let Search::Beam(effort) = search { effort.rivals() } else { top };
-        let mut rng = ChaCha8Rng::seed_from_u64(if let Search::Sample { seed, .. } = search { seed } else { 0 });
+        let mut rng = ChaCha8Rng::seed_from_u64(if let Search::Sample { seed, .. } = search {
+            seed
+        } else {
+            0
+        });
         let (mut candidates, mut gap) = (vec![Candidate::default()], 0);
         while gap < cloze.slots.len() {
             if cloze.slots[gap] == Slot::Hold {
@@ -117,13 +132,20 @@ impl Writer {
             let mut next: Vec<Candidate> = Vec::new();
             for earlier in &candidates {
                 // More fills can only make a candidate less likely.
-                if next.get(keep - 1).is_some_and(|last| last.log_probability >= earlier.log_probability) {
+                if next
+                    .get(keep - 1)
+                    .is_some_and(|last| last.log_probability >= earlier.log_probability)
+                {
                     break;
                 }
-                let canvas = tokens.canvas(gaps.clone(), |gap| Some(&earlier.fills.get(gap)?.as_ref()?.tokens[..]));
+                let canvas = tokens.canvas(gaps.clone(), |gap| {
+                    Some(&earlier.fills.get(gap)?.as_ref()?.tokens[..])
+                });
                 let wording = self.wording(cloze, gaps.clone(), earlier);
                 let found = self.decode(&canvas, &wording, keep, search, &mut rng, cancel)?;
-                next.extend(found.iter().map(|hypothesis| self.extend(earlier, &canvas, hypothesis)));
+                next.extend(
+                    found.iter().map(|hypothesis| self.extend(earlier, &canvas, hypothesis)),
+                );
                 next.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
             }
             if next.is_empty() {
@@ -137,11 +159,19 @@ impl Writer {
         Ok(candidates)
     }
 
-    fn wording<'a>(&'a self, cloze: &'a Cloze, gaps: Range<usize>, earlier: &Candidate) -> Wording<'a> {
+    fn wording<'a>(
+        &'a self,
+        cloze: &'a Cloze,
+        gaps: Range<usize>,
+        earlier: &Candidate,
+    ) -> Wording<'a> {
         let seam = |gap: usize| {
             let Slot::Write(demand) = &cloze.slots[gap] else { return None };
             let previous = gap.checked_sub(1).and_then(|gap| earlier.fills.get(gap)?.as_ref());
-            let before = cloze.parts[gap].split_whitespace().next_back().or(previous.and_then(|fill| fill.text.rsplit(' ').next()));
+            let before = cloze.parts[gap]
+                .split_whitespace()
+                .next_back()
+                .or(previous.and_then(|fill| fill.text.rsplit(' ').next()));
             let after = cloze.parts[gap + 1].split_whitespace().next().unwrap_or_default();
             let is_mark = |c: char| !c.is_alphanumeric();
             Some(Seam {
@@ -154,10 +184,20 @@ impl Writer {
         Wording { lexicon: &self.lexicon, seams: gaps.filter_map(seam).collect() }
     }
 
-    fn decode(&self, canvas: &Canvas, wording: &Wording<'_>, top: usize, search: Search, rng: &mut ChaCha8Rng, cancel: &Cancel) -> Result<Vec<Hypothesis>> {
+    fn decode(
+        &self,
+        canvas: &Canvas,
+        wording: &Wording<'_>,
+        top: usize,
+        search: Search,
+        rng: &mut ChaCha8Rng,
+        cancel: &Cancel,
+    ) -> Result<Vec<Hypothesis>> {
         let demands = || wording.seams.iter().map(|seam| seam.demand);
-        let limit = self.limit + demands().map(|demand| demand.prefix.len() / 2).max().unwrap_or(0).min(self.limit);
-        let mut decoder = Decoder { network: &mut *self.model.network(), constraint: wording, limit, cancel };
+        let limit = self.limit
+            + demands().map(|demand| demand.prefix.len() / 2).max().unwrap_or(0).min(self.limit);
+        let mut decoder =
+            Decoder { network: &mut *self.model.network(), constraint: wording, limit, cancel };
         let mut found: Vec<Hypothesis> = Vec::new();
         match search {
             Search::Beam(effort) if demands().any(|demand| *demand != Demand::default()) => {
@@ -171,7 +211,9 @@ impl Writer {
             Search::Sample { temperature, .. } => {
                 for _ in 0..top {
                     let sample = decoder.sample(canvas, temperature, rng)?;
-                    found.extend(sample.filter(|new| found.iter().all(|old| old.canvas != new.canvas)));
+                    found.extend(
+                        sample.filter(|new| found.iter().all(|old| old.canvas != new.canvas)),
+                    );
                 }
             }
         }
@@ -184,14 +226,23 @@ impl Writer {
 
     fn extend(&self, earlier: &Candidate, start: &Canvas, hypothesis: &Hypothesis) -> Candidate {
         let (mut candidate, mut canvas) = (earlier.clone(), start.clone());
-        let render = |canvas: &Canvas, gap: usize| self.lexicon.render(&canvas.gaps()[gap]).trim_start().to_owned();
+        let render = |canvas: &Canvas, gap: usize| {
+            self.lexicon.render(&canvas.gaps()[gap]).trim_start().to_owned()
+        };
         for &action in &hypothesis.trajectory {
             canvas = canvas.apply(action);
-            candidate.trace.push((earlier.fills.len() + action.place.gap, render(&canvas, action.place.gap).into()));
+            candidate.trace.push((
+                earlier.fills.len() + action.place.gap,
+                render(&canvas, action.place.gap).into(),
+            ));
         }
         for gap in canvas.focus() {
             let probability = hypothesis.log_probability.exp().min(1.0);
-            candidate.fills.push(Some(Rc::new(Written { text: render(&canvas, gap), probability, tokens: canvas.words(gap).collect() })));
+            candidate.fills.push(Some(Rc::new(Written {
+                text: render(&canvas, gap),
+                probability,
+                tokens: canvas.words(gap).collect(),
+            })));
         }
         candidate.log_probability += hypothesis.log_probability;
         candidate

@@ -33,14 +33,18 @@ impl Tokens {
             if text.len() <= 2 * reach {
                 return model.vocabulary.encode(text);
             }
-            let (head, tail) = (text.floor_char_boundary(reach), text.ceil_char_boundary(text.len() - reach));
-            Ok([model.vocabulary.encode(&text[..head])?, model.vocabulary.encode(&text[tail..])?].concat())
+            let (head, tail) =
+                (text.floor_char_boundary(reach), text.ceil_char_boundary(text.len() - reach));
+            Ok([model.vocabulary.encode(&text[..head])?, model.vocabulary.encode(&text[tail..])?]
+                .concat())
         };
         // A model trained from scratch has only ever seen single paragraphs.
         let lead = cloze.lead.as_ref().filter(|_| !model.fills_jointly());
         Ok(Self {
             lead: lead.map_or(Ok(Vec::new()), |lead| encode(&format!("{lead}\n\n")))?,
-            parts: (0..cloze.parts.len()).map(|index| encode(&cloze.model_part(index))).collect::<Result<_>>()?,
+            parts: (0..cloze.parts.len())
+                .map(|index| encode(&cloze.model_part(index)))
+                .collect::<Result<_>>()?,
             blank: model.manifest.specials.blank,
             window,
             joint: model.fills_jointly(),
@@ -50,7 +54,10 @@ impl Tokens {
     /// The gaps to write together, starting at `first`.
     pub fn group(&self, slots: &[Slot], first: usize) -> Range<usize> {
         let (mut end, mut between) = (first + 1, 0);
-        while self.joint && end - first < JOINT_GAPS && matches!(slots.get(end), Some(Slot::Write(_))) {
+        while self.joint
+            && end - first < JOINT_GAPS
+            && matches!(slots.get(end), Some(Slot::Write(_)))
+        {
             between += self.parts[end].len();
             if between > self.window / 2 {
                 break;
@@ -61,15 +68,29 @@ impl Tokens {
     }
 
     /// The canvas for `gaps`. Other gaps read as `written` has them, or as a blank.
-    pub fn canvas<'a>(&'a self, gaps: Range<usize>, written: impl Fn(usize) -> Option<&'a [Token]>) -> Canvas {
+    pub fn canvas<'a>(
+        &'a self,
+        gaps: Range<usize>,
+        written: impl Fn(usize) -> Option<&'a [Token]>,
+    ) -> Canvas {
         let between = &self.parts[gaps.start + 1..gaps.end];
-        let room = self.window.saturating_sub(2 + gaps.len() + between.iter().map(Vec::len).sum::<usize>());
+        let room = self
+            .window
+            .saturating_sub(2 + gaps.len() + between.iter().map(Vec::len).sum::<usize>());
         let gap = |gap: usize| written(gap).unwrap_or(std::slice::from_ref(&self.blank));
         let earlier = (0..gaps.start).rev().flat_map(|index| [gap(index), &self.parts[index]]);
-        let leftwards = std::iter::once(&self.parts[gaps.start][..]).chain(earlier).chain([&self.lead[..]]);
-        let mut left: Vec<Token> = leftwards.flat_map(|tokens| tokens.iter().rev()).take(room).copied().collect();
-        let later = (gaps.end..self.parts.len() - 1).flat_map(|index| [gap(index), &self.parts[index + 1]]);
-        let mut right: Vec<Token> = std::iter::once(&self.parts[gaps.end][..]).chain(later).flatten().take(room).copied().collect();
+        let leftwards =
+            std::iter::once(&self.parts[gaps.start][..]).chain(earlier).chain([&self.lead[..]]);
+        let mut left: Vec<Token> =
+            leftwards.flat_map(|tokens| tokens.iter().rev()).take(room).copied().collect();
+        let later =
+            (gaps.end..self.parts.len() - 1).flat_map(|index| [gap(index), &self.parts[index + 1]]);
+        let mut right: Vec<Token> = std::iter::once(&self.parts[gaps.end][..])
+            .chain(later)
+            .flatten()
+            .take(room)
+            .copied()
+            .collect();
         // Each side gets half of the room, and whatever the other cannot use.
         left.truncate(room - right.len().min(room / 2));
         right.truncate(room - left.len());
@@ -94,7 +115,16 @@ mod tests {
 
     #[test]
     fn other_gaps_read_as_their_fills_or_as_blanks() {
-        let tokens = Tokens { lead: vec![], parts: vec![vec![1], vec![2], vec![3], vec![4]], blank: 0, window: 64, joint: false };
-        assert_eq!(tokens.canvas(1..2, |gap| (gap == 0).then_some(&[7, 8][..])).parts(), [vec![1, 7, 8, 2], vec![3, 0, 4]]);
+        let tokens = Tokens {
+            lead: vec![],
+            parts: vec![vec![1], vec![2], vec![3], vec![4]],
+            blank: 0,
+            window: 64,
+            joint: false,
+        };
+        assert_eq!(
+            tokens.canvas(1..2, |gap| (gap == 0).then_some(&[7, 8][..])).parts(),
+            [vec![1, 7, 8, 2], vec![3, 0, 4]]
+        );
     }
 }

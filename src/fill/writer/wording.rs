@@ -60,22 +60,26 @@ pub struct Wording<'a> {
 
 impl Constraint for Wording<'_> {
     fn allows(&self, canvas: &Canvas, Action { place, word, sides }: Action) -> bool {
-        let (cells, seam, spelling) = (&canvas.gaps()[place.gap], &self.seams[place.gap], self.lexicon.spell(word));
+        let (cells, seam, spelling) =
+            (&canvas.gaps()[place.gap], &self.seams[place.gap], self.lexicon.spell(word));
         let first = place.cell == 0 && !sides.left();
         let last = place.cell + 1 == cells.len() && !sides.right();
         let starts_a_word = || {
             let bare = spelling.strip_prefix(' ').unwrap_or(spelling);
-            seam.spaced == (bare != spelling) && bare.chars().next().is_none_or(char::is_alphanumeric)
+            seam.spaced == (bare != spelling)
+                && bare.chars().next().is_none_or(char::is_alphanumeric)
         };
         let ends_a_word = || spelling.ends_with(|c: char| c.is_alphanumeric() || c == '%');
         if spelling.is_empty() || first && !starts_a_word() || last && !ends_a_word() {
             return false;
         }
-        *seam.demand == Demand::default() || self.meets(seam.demand, canvas, Action { place, word, sides })
+        *seam.demand == Demand::default()
+            || self.meets(seam.demand, canvas, Action { place, word, sides })
     }
 
     fn reading(&self, canvas: &Canvas) -> Option<String> {
-        let fills: Vec<String> = canvas.gaps().iter().map(|cells| self.lexicon.render(cells).to_lowercase()).collect();
+        let fills: Vec<String> =
+            canvas.gaps().iter().map(|cells| self.lexicon.render(cells).to_lowercase()).collect();
         let acceptable = fills.iter().zip(&self.seams).all(|(fill, seam)| seam.accepts(fill));
         acceptable.then(|| fills.join("\n"))
     }
@@ -90,14 +94,16 @@ impl Wording<'_> {
         if left.trim_start().len() < demand.prefix.len() {
             let grown = left + self.lexicon.spell(action.word);
             let grown = grown.trim_start();
-            let fits = grown.starts_with(&demand.prefix) || action.sides.right() && demand.prefix.starts_with(grown);
+            let fits = grown.starts_with(&demand.prefix)
+                || action.sides.right() && demand.prefix.starts_with(grown);
             if !fits || at != fixed || action.sides.left() {
                 return false;
             }
         }
         let after = canvas.apply(action);
         let cells = &after.gaps()[action.place.gap];
-        let words = || self.lexicon.render(cells).split_whitespace().filter(|word| *word != "___").count();
+        let words =
+            || self.lexicon.render(cells).split_whitespace().filter(|word| *word != "___").count();
         match demand.length {
             Length::Any => true,
             Length::Shorter => words() <= demand.prefix.split_whitespace().count().max(1),
@@ -114,8 +120,15 @@ impl Seam<'_> {
         let whole = |word: &&str| word.contains(char::is_alphanumeric) || *word == "&";
         let run: Vec<&str> = [&[self.before.as_str()][..], &words, &[self.after.as_str()]].concat();
         let stutters = run.windows(2).skip(typed).any(|pair| pair[0] == pair[1]);
-        let mut pieces = words.iter().skip(typed.saturating_sub(1)).flat_map(|word| word.split(|c: char| !c.is_alphabetic()));
-        let is_slur = |word: &str| SLURS.lines().any(|slur| word.strip_prefix(slur).is_some_and(|rest| matches!(rest, "" | "s")));
+        let mut pieces = words
+            .iter()
+            .skip(typed.saturating_sub(1))
+            .flat_map(|word| word.split(|c: char| !c.is_alphabetic()));
+        let is_slur = |word: &str| {
+            SLURS
+                .lines()
+                .any(|slur| word.strip_prefix(slur).is_some_and(|rest| matches!(rest, "" | "s")))
+        };
         words.iter().all(whole) && !stutters && !pieces.any(is_slur)
     }
 }
@@ -129,13 +142,18 @@ mod tests {
 
     /// Whether the tokens, written from left to right, fill "us ___ the".
     fn passes(tokens: &[&str], prefix: &str, length: Length) -> bool {
-        let (lexicon, demand) = (Lexicon(WORDS.map(String::from).to_vec()), Demand { prefix: prefix.into(), length });
+        let (lexicon, demand) =
+            (Lexicon(WORDS.map(String::from).to_vec()), Demand { prefix: prefix.into(), length });
         let seam = Seam { demand: &demand, spaced: true, before: "us".into(), after: "the".into() };
         let wording = Wording { lexicon: &lexicon, seams: vec![seam] };
         let mut canvas = Canvas::new(vec![vec![], vec![]]);
         for (cell, token) in tokens.iter().enumerate() {
             let word = WORDS.iter().position(|word| word == token).unwrap() as Token;
-            let action = Action { place: Place { gap: 0, cell }, word, sides: Sides::new(false, cell + 1 < tokens.len()) };
+            let action = Action {
+                place: Place { gap: 0, cell },
+                word,
+                sides: Sides::new(false, cell + 1 < tokens.len()),
+            };
             if !wording.allows(&canvas, action) {
                 return false;
             }
@@ -146,9 +164,21 @@ mod tests {
 
     #[test]
     fn a_fill_is_whole_words_that_repeat_no_neighbour() {
-        assert!(passes(&[" kn", "ow"], "", Length::Any) && passes(&[" know", ",", " us"], "", Length::Any));
-        let bad: [&[&str]; 9] =
-            [&[""], &["ow"], &[","], &[" "], &[" know", ","], &[" ", " know"], &[" us", " know"], &[" know", " the"], &[" retards"]];
+        assert!(
+            passes(&[" kn", "ow"], "", Length::Any)
+                && passes(&[" know", ",", " us"], "", Length::Any)
+        );
+        let bad: [&[&str]; 9] = [
+            &[""],
+            &["ow"],
+            &[","],
+            &[" "],
+            &[" know", ","],
+            &[" ", " know"],
+            &[" us", " know"],
+            &[" know", " the"],
+            &[" retards"],
+        ];
         for tokens in bad {
             assert!(!passes(tokens, "", Length::Any), "{tokens:?}");
         }
@@ -156,9 +186,18 @@ mod tests {
 
     #[test]
     fn a_fill_starts_and_is_as_long_as_asked() {
-        assert!(passes(&[" know"], "kno", Length::Any) && passes(&[" kn", "ow"], "kno", Length::Shorter));
-        assert!(!passes(&[" kn"], "kno", Length::Any) && !passes(&[" the", " know"], "kno", Length::Any));
-        assert!(!passes(&[" know", " us"], "", Length::Shorter) && !passes(&[" know", " us"], "", Length::Longer));
+        assert!(
+            passes(&[" know"], "kno", Length::Any)
+                && passes(&[" kn", "ow"], "kno", Length::Shorter)
+        );
+        assert!(
+            !passes(&[" kn"], "kno", Length::Any)
+                && !passes(&[" the", " know"], "kno", Length::Any)
+        );
+        assert!(
+            !passes(&[" know", " us"], "", Length::Shorter)
+                && !passes(&[" know", " us"], "", Length::Longer)
+        );
         assert!(passes(&[" the", " know", " us"], "", Length::Longer));
     }
 }

@@ -26,7 +26,12 @@ struct Scope {
     rows: Value,
 }
 
-pub fn write(g: &mut Builder, spec: &AdapterSpec, encoder: &Encoder, checkpoint: &Checkpoint) -> Result<()> {
+pub fn write(
+    g: &mut Builder,
+    spec: &AdapterSpec,
+    encoder: &Encoder,
+    checkpoint: &Checkpoint,
+) -> Result<()> {
     let tokens = g.input("tokens", Type::Int32, "tokens");
     let positions = ["positions", "shifted"].map(|name| g.input(name, Type::Int32, "tokens"));
     let adapted = g.input("adapted", Type::Int32, "tokens");
@@ -41,13 +46,24 @@ pub fn write(g: &mut Builder, spec: &AdapterSpec, encoder: &Encoder, checkpoint:
     let x = writer.g.embed(&tokens, &embeddings)?;
     let mut x = writer.norm(&x, "model.embeddings.norm")?; // [T, D]
     for layer in 0..encoder.config.num_hidden_layers {
-        x = writer.layer(layer, &x, &gate, &scopes[usize::from(encoder.config.is_global(layer))])?;
+        x = writer.layer(
+            layer,
+            &x,
+            &gate,
+            &scopes[usize::from(encoder.config.is_global(layer))],
+        )?;
     }
     writer.heads(&x, spec, &embeddings)
 }
 
 impl Writer<'_> {
-    fn scope(&mut self, global: bool, positions: &[Value; 2], views: &Value, keys: &Value) -> Result<Scope> {
+    fn scope(
+        &mut self,
+        global: bool,
+        positions: &[Value; 2],
+        views: &Value,
+        keys: &Value,
+    ) -> Result<Scope> {
         let (g, config) = (&mut *self.g, &self.encoder.config);
         let (views, keys) = (g.cast(views, Type::Float), g.cast(keys, Type::Float));
         let masks = [0, 1].map(|view| {
@@ -91,11 +107,17 @@ impl Writer<'_> {
         let qkv = g.shape_op("Reshape", qkv, &[&[1, -1, 3 * heads, size]]);
         let qkv = g.transpose(&qkv, &[0, 2, 1, 3]);
         let [queries, keys, values] = g.split(&qkv, 1); // [1, H, T, d]
-        let turn = |g: &mut Builder, x: &Value, [cos, sin]: &[Value; 2]| g.op("RotaryEmbedding", &[x, &scope.rows, cos, sin]);
+        let turn = |g: &mut Builder, x: &Value, [cos, sin]: &[Value; 2]| {
+            g.op("RotaryEmbedding", &[x, &scope.rows, cos, sin])
+        };
         let keys = turn(g, &keys, &scope.waves[0]);
         let [keys, values] = [("keys", keys), ("values", values)].map(|(name, new)| {
             g.output(&format!("{name}.{layer}"), &new, &format!("1 {heads} tokens {size}"));
-            let past = g.input(&format!("past_{name}.{layer}"), Type::Float, &format!("1 {heads} past {size}"));
+            let past = g.input(
+                &format!("past_{name}.{layer}"),
+                Type::Float,
+                &format!("1 {heads} past {size}"),
+            );
             g.along("Concat", 2, &[&past, &new])
         });
         let [plain, shifted] = [0, 1].map(|view| {
@@ -153,11 +175,16 @@ impl Writer<'_> {
         if let Some(gate) = gate {
             narrow = self.g.op("Mul", &[&narrow, gate]);
         }
-        let change = self.g.exact_linear(&narrow, self.checkpoint.tensor(&format!("{name}.up"))?)?;
+        let change =
+            self.g.exact_linear(&narrow, self.checkpoint.tensor(&format!("{name}.up"))?)?;
         Ok(self.g.op("Add", &[&change, &y]))
     }
 
     fn norm(&mut self, x: &Value, name: &str) -> Result<Value> {
-        self.g.norm(x, &[&self.encoder.tensor(&format!("{name}.weight"))?], self.encoder.config.norm_eps)
+        self.g.norm(
+            x,
+            &[&self.encoder.tensor(&format!("{name}.weight"))?],
+            self.encoder.config.norm_eps,
+        )
     }
 }

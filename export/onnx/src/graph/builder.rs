@@ -31,7 +31,13 @@ pub struct Builder {
 impl Builder {
     pub fn new(path: &Path, precision: Precision) -> Result<Self> {
         let graph = Graph { name: "lacuna".to_owned(), ..Graph::default() };
-        Ok(Self { precision, graph, path: path.to_owned(), data: File::create(path.with_extension("data"))?, values: 0 })
+        Ok(Self {
+            precision,
+            graph,
+            path: path.to_owned(),
+            data: File::create(path.with_extension("data"))?,
+            values: 0,
+        })
     }
 
     pub fn finish(self) -> Result<()> {
@@ -73,13 +79,19 @@ impl Builder {
 
     pub fn split<const N: usize>(&mut self, x: &Value, axis: i64) -> [Value; N] {
         let outputs = std::array::from_fn(|_| self.fresh());
-        self.node("Split", &[x], &outputs, &[Attribute::int("axis", axis), Attribute::int("num_outputs", N as i64)]);
+        self.node(
+            "Split",
+            &[x],
+            &outputs,
+            &[Attribute::int("axis", axis), Attribute::int("num_outputs", N as i64)],
+        );
         outputs
     }
 
     /// An operator whose later inputs are lists of integers, such as `Reshape` or `Slice`.
     pub fn shape_op(&mut self, op: &str, x: &Value, lists: &[&[i64]]) -> Value {
-        let lists: Vec<Value> = lists.iter().map(|list| self.integers(&[list.len()], list)).collect();
+        let lists: Vec<Value> =
+            lists.iter().map(|list| self.integers(&[list.len()], list)).collect();
         self.op(op, &std::iter::once(x).chain(&lists).collect::<Vec<_>>())
     }
 
@@ -100,7 +112,11 @@ impl Builder {
     /// 0, 1, 2 and so on, as many as `x` has along `axis`.
     pub fn count_along(&mut self, x: &Value, axis: i64) -> Value {
         let (shape, axis) = (self.op("Shape", &[x]), self.integers(&[], &[axis]));
-        let (zero, size, one) = (self.integers(&[], &[0]), self.op("Gather", &[&shape, &axis]), self.integers(&[], &[1]));
+        let (zero, size, one) = (
+            self.integers(&[], &[0]),
+            self.op("Gather", &[&shape, &axis]),
+            self.integers(&[], &[1]),
+        );
         self.op("Range", &[&zero, &size, &one])
     }
 
@@ -115,14 +131,33 @@ impl Builder {
         let offset = self.data.stream_position()?.next_multiple_of(PAGE);
         self.data.seek(SeekFrom::Start(offset))?;
         self.data.write_all(&bytes)?;
-        let file = self.path.with_extension("data").file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let entries = [("location", file), ("offset", offset.to_string()), ("length", bytes.len().to_string())];
-        let external_data = entries.map(|(key, value)| Entry { key: key.to_owned(), value }).to_vec();
-        Ok(self.initializer(element, shape, Tensor { external_data, is_external: true, ..Tensor::default() }))
+        let file = self
+            .path
+            .with_extension("data")
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let entries = [
+            ("location", file),
+            ("offset", offset.to_string()),
+            ("length", bytes.len().to_string()),
+        ];
+        let external_data =
+            entries.map(|(key, value)| Entry { key: key.to_owned(), value }).to_vec();
+        Ok(self.initializer(
+            element,
+            shape,
+            Tensor { external_data, is_external: true, ..Tensor::default() },
+        ))
     }
 
     fn integers(&mut self, shape: &[usize], values: &[i64]) -> Value {
-        self.inline(Type::Int64, shape, values.iter().flat_map(|value| value.to_le_bytes()).collect())
+        self.inline(
+            Type::Int64,
+            shape,
+            values.iter().flat_map(|value| value.to_le_bytes()).collect(),
+        )
     }
 
     fn inline(&mut self, element: Type, shape: &[usize], raw_data: Vec<u8>) -> Value {
@@ -131,7 +166,12 @@ impl Builder {
 
     fn initializer(&mut self, element: Type, shape: &[usize], data: Tensor) -> Value {
         let (name, dims) = (self.fresh(), shape.iter().map(|&size| size as i64).collect());
-        self.graph.initializer.push(Tensor { name: name.clone(), dims, data_type: element as i32, ..data });
+        self.graph.initializer.push(Tensor {
+            name: name.clone(),
+            dims,
+            data_type: element as i32,
+            ..data
+        });
         name
     }
 
@@ -141,7 +181,8 @@ impl Builder {
             output: outputs.to_vec(),
             op_type: op.to_owned(),
             attribute: attributes.to_vec(),
-            domain: if ONNX_RUNTIME_OPERATORS.contains(&op) { ONNX_RUNTIME_DOMAIN } else { "" }.to_owned(),
+            domain: if ONNX_RUNTIME_OPERATORS.contains(&op) { ONNX_RUNTIME_DOMAIN } else { "" }
+                .to_owned(),
         });
     }
 

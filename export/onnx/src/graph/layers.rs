@@ -21,12 +21,22 @@ impl Builder {
                 let scales = self.floats(&Weights { shape: vec![scales.len()], values: scales })?;
                 // Accuracy level 4 rounds the input to 8 bits too, with a scale for each block. One
                 // scale for the whole input would be lost to the encoder's few huge activations.
-                let sizes = [("K", inputs), ("N", outputs), ("bits", 8), ("block_size", block), ("accuracy_level", 4)];
+                let sizes = [
+                    ("K", inputs),
+                    ("N", outputs),
+                    ("bits", 8),
+                    ("block_size", block),
+                    ("accuracy_level", 4),
+                ];
                 let attributes = sizes.map(|(name, size)| Attribute::int(name, size as i64));
                 Ok(self.op_with("MatMulNBits", &[x, &bytes, &scales], &attributes))
             }
             (Precision::Fp16, _) => {
-                let matrix = self.weights(Type::Float16, &[inputs, outputs], transposed(matrix)?.to_f16_bytes())?;
+                let matrix = self.weights(
+                    Type::Float16,
+                    &[inputs, outputs],
+                    transposed(matrix)?.to_f16_bytes(),
+                )?;
                 let x = self.cast(x, Type::Float16);
                 let y = self.op("MatMul", &[&x, &matrix]);
                 Ok(self.cast(&y, Type::Float))
@@ -62,14 +72,16 @@ impl Builder {
 
     /// `parameters` are the scale and, if there is one, the bias.
     pub fn norm(&mut self, x: &Value, parameters: &[&Weights], epsilon: f64) -> Result<Value> {
-        let parameters = parameters.iter().map(|weights| self.floats(weights)).collect::<Result<Vec<_>>>()?;
+        let parameters =
+            parameters.iter().map(|weights| self.floats(weights)).collect::<Result<Vec<_>>>()?;
         let inputs: Vec<_> = std::iter::once(x).chain(&parameters).collect();
         Ok(self.op_with("LayerNormalization", &inputs, &[Attribute::float("epsilon", epsilon)]))
     }
 
     /// The cosines and sines `[T, F]` of each of the `positions` `[T]` times each frequency.
     pub fn waves(&mut self, positions: &Value, frequencies: Vec<f32>) -> Result<[Value; 2]> {
-        let frequencies = self.floats(&Weights { shape: vec![frequencies.len()], values: frequencies })?;
+        let frequencies =
+            self.floats(&Weights { shape: vec![frequencies.len()], values: frequencies })?;
         let column = self.column(positions);
         let angles = self.op("Mul", &[&column, &frequencies]);
         Ok([self.op("Cos", &[&angles]), self.op("Sin", &[&angles])])
@@ -89,13 +101,17 @@ impl Builder {
 }
 
 fn dimensions(matrix: &Weights) -> Result<(usize, usize)> {
-    let [rows, columns] = matrix.shape[..] else { bail!("a tensor of shape {:?} should be a matrix", matrix.shape) };
+    let [rows, columns] = matrix.shape[..] else {
+        bail!("a tensor of shape {:?} should be a matrix", matrix.shape)
+    };
     Ok((rows, columns))
 }
 
 fn transposed(matrix: &Weights) -> Result<Weights> {
     let (rows, columns) = dimensions(matrix)?;
-    let values = (0..columns).flat_map(|column| matrix.values[column..].iter().step_by(columns).copied()).collect();
+    let values = (0..columns)
+        .flat_map(|column| matrix.values[column..].iter().step_by(columns).copied())
+        .collect();
     Ok(Weights { shape: vec![columns, rows], values })
 }
 

@@ -77,7 +77,12 @@ fn attend(g: &mut Builder, qkv: &Value, mask: &Value, spec: &PaperSpec) -> Value
     g.shape_op("Reshape", &mixed, &[&[0, 0, spec.width as i64]])
 }
 
-fn embed(g: &mut Builder, tokens: &Value, spec: &PaperSpec, checkpoint: &Checkpoint) -> Result<Value> {
+fn embed(
+    g: &mut Builder,
+    tokens: &Value,
+    spec: &PaperSpec,
+    checkpoint: &Checkpoint,
+) -> Result<Value> {
     let words = g.embed(tokens, checkpoint.tensor("embeddings")?)?;
     Ok(g.with_scalar("Mul", &words, (spec.width as f32).sqrt()))
 }
@@ -88,6 +93,7 @@ fn linear(g: &mut Builder, x: &Value, checkpoint: &Checkpoint, name: &str) -> Re
 }
 
 fn norm(g: &mut Builder, x: &Value, checkpoint: &Checkpoint, name: &str) -> Result<Value> {
-    let [weight, bias] = ["weight", "bias"].map(|part| checkpoint.tensor(&format!("{name}.{part}")));
+    let [weight, bias] =
+        ["weight", "bias"].map(|part| checkpoint.tensor(&format!("{name}.{part}")));
     g.norm(x, &[weight?, bias?], PaperSpec::NORM_EPSILON)
 }
