@@ -184,7 +184,10 @@ fn from_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
         };
         let number = before.matches('\n').count();
         let line: String = text.lines().nth(number).unwrap_or("").trim().chars().take(60).collect();
-        anyhow!("line {} (`{line}`): {message}", number + 1)
+        // Pasted from a word processor or a web page, the line looks right.
+        let is_pasted = line.contains(['\u{A0}', '“', '”', '‘', '’']);
+        let hint = if is_pasted { "; retype its curly quotes or non-breaking spaces" } else { "" };
+        anyhow!("line {} (`{line}`): {message}{hint}", number + 1)
     })
 }
 
@@ -204,4 +207,61 @@ fn notes_in(root: &Path, name: &str) -> Result<PathBuf> {
         "`notes`: {name} is outside the folder of {FILE_NAME}; move it there, or pass --notes"
     );
     Ok(if existing == path { real } else { path })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn load(toml: &str) -> (tempfile::TempDir, Result<Config>) {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(FILE_NAME), toml).unwrap();
+        let config = Config::nearest(&folder.path().join("docs/new.md"));
+        (folder, config)
+    }
+
+    #[test]
+    fn paths_are_relative_to_the_file() {
+        let (folder, config) = load(
+            "\u{FEFF}version = 1\r\nmodel = './m'\rnotes = ['n.md']\nexclude = ['old/', '*.txt', '!a.txt']",
+        );
+        let (root, config) = (folder.path(), config.unwrap());
+        assert_eq!(config.root(), Some(root));
+        assert_eq!(config.model, Some(root.join("m").display().to_string()));
+        assert_eq!(config.notes, [root.join("n.md")]);
+        let excluded = ["old/a.md", "docs/../b.txt", "a.txt", "a.md", "../b.txt"];
+        let excluded = excluded.map(|path| config.excludes(&root.join(path)));
+        assert_eq!(excluded, [true, true, false, false, false]);
+        assert_eq!(load("model = 'default'").1.unwrap().model.unwrap(), "default");
+    }
+
+    #[test]
+    fn a_mistake_is_named() {
+        let cases = [
+            ("version = 2\nnew = 1", "it has version 2, and this lacuna reads 1; upgrade lacuna"),
+            ("\nruntime = 'a.so'", "line 2 (`runtime = 'a.so'`): unknown field `runtime`"),
+            ("[blanks.kinds]\nbraces = false", "unknown variant `braces`"),
+            ("threads = 0", "line 1 (`threads = 0`)"),
+            ("device = 'gpu'", "`device` must be"),
+            ("blanks.patterns = ['(']", "`(` is not a regular expression: unclosed group"),
+            ("notes = ['../a.md']", "../a.md is outside the folder"),
+            ("model = “a”", "retype its curly quotes"),
+        ];
+        for (toml, expected) in cases {
+            let message = format!("{:#}", load(toml).1.unwrap_err());
+            assert!(message.contains(FILE_NAME) && message.contains(expected), "{message}");
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn notes_cannot_leave_the_folder_through_a_link() {
+        let (folder, _) = load("notes = ['link/a.md']");
+        let outside = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink(outside.path(), folder.path().join("link")).unwrap();
+        let message = format!("{:#}", Config::nearest(folder.path()).unwrap_err());
+        assert!(message.contains("link/a.md is outside the folder"), "{message}");
+    }
 }

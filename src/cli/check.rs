@@ -15,7 +15,7 @@ use crate::config::Configs;
 use crate::files::{self, TextFile};
 
 /// How much of a long line is shown on each side of a blank, in bytes.
-const SHOWN: usize = 60;
+const SHOWN: usize = 400;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
     /// Read every file as this format [default: by its name, else text]
-    #[arg(long)]
+    #[arg(long, ignore_case = true)]
     format: Option<Format>,
     /// Print a JSON array of the blanks
     #[arg(long)]
@@ -184,15 +184,17 @@ impl Output {
 
 fn annotated(renderer: &Renderer, finding: &Finding) -> String {
     let [before, blank, after] = [finding.around.0, finding.text, finding.around.1].map(printable);
-    let cut = if finding.around.0.chars().count() + 1 < finding.column { "…" } else { "" };
-    let start = cut.len() + before.len();
-    let snippet = Snippet::source(format!("{cut}{before}{blank}{after}"))
-        .line_start(finding.line)
-        .annotation(AnnotationKind::Primary.span(start..start + blank.len()));
-    let origin =
-        Origin::path(printable(finding.file)).line(finding.line).char_column(finding.column);
+    let (file, source) = (printable(finding.file), format!("{before}{blank}{after}"));
     let title = Level::WARNING.primary_title("unfilled blank").id(finding.kind.to_string());
-    renderer.render(&[title.element(origin).element(snippet)])
+    // A snippet works out its own column, which is wrong once the start of the line is cut off.
+    let group = if before.chars().count() + 1 < finding.column {
+        let origin = Origin::path(file).line(finding.line).char_column(finding.column);
+        title.element(origin).element(Level::NOTE.no_name().message(format!("…{source}")))
+    } else {
+        let mark = AnnotationKind::Primary.span(before.len()..before.len() + blank.len());
+        title.element(Snippet::source(source).path(file).line_start(finding.line).annotation(mark))
+    };
+    renderer.render(&[group])
 }
 
 /// A workflow command. Its values are escaped so that no document can start one of its own.

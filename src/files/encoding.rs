@@ -17,6 +17,10 @@ pub(super) enum Encoding {
 pub(super) enum Problem {
     #[error("is a binary file, not text")]
     Binary,
+    #[error(
+        "has a NUL byte on line {0}, so it is binary or damaged; if it is text, delete that byte"
+    )]
+    Nul(usize),
     #[error("is UTF-32; save it as UTF-8")]
     Utf32,
     #[error("is damaged UTF-16; save it again as UTF-8")]
@@ -67,7 +71,8 @@ fn unmarked_utf16(bytes: &[u8]) -> Result<(Encoding, String), Problem> {
     let zeros = |first| bytes.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
     let (even, odd) = (zeros(0), zeros(1));
     if even.max(odd) < bytes.len() / 8 || even.min(odd) * 8 > even.max(odd) {
-        return Err(Problem::Binary);
+        let line = line_of(bytes, memchr::memchr(0, bytes).unwrap_or(0));
+        return Err(if even + odd <= 2 { Problem::Nul(line) } else { Problem::Binary });
     }
     utf16(bytes, false, even > odd).map_err(|_| Problem::Binary)
 }
@@ -90,10 +95,13 @@ fn one_byte_units(mut bytes: Vec<u8>) -> Result<(Encoding, String), Problem> {
     // Reading mostly-UTF-8 text as Windows-1252 would garble its accents, and mix encodings
     // further when it is written back.
     if bom || valid >= invalid {
-        let before = &bytes[..error.utf8_error().valid_up_to()];
-        return Err(Problem::DamagedUtf8(memchr::memchr_iter(b'\n', before).count() + 1));
+        return Err(Problem::DamagedUtf8(line_of(bytes, error.utf8_error().valid_up_to())));
     }
     Ok((Encoding::Windows1252, WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned()))
+}
+
+fn line_of(bytes: &[u8], at: usize) -> usize {
+    memchr::memchr_iter(b'\n', &bytes[..at]).count() + 1
 }
 
 /// Text may hold a few control characters (form feeds, colour codes); binary data is full of them.

@@ -4,6 +4,8 @@
 mod encoding;
 mod replace;
 mod sniff;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use std::fs::File;

@@ -36,6 +36,8 @@ pub fn expand(paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
 }
 
 fn walk(folder: &Path, configs: &mut Configs, found: &mut Vec<Result<PathBuf>>) {
+    // What this excludes stays excluded, even if it has a lacuna.toml of its own.
+    let outer = configs.nearest(folder).unwrap_or_default();
     let walker = WalkBuilder::new(folder)
         .require_git(false)
         .hidden(false)
@@ -56,7 +58,7 @@ fn walk(folder: &Path, configs: &mut Configs, found: &mut Vec<Result<PathBuf>>) 
         // Links are not followed: they can lead out of the folder that was asked for.
         let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
         let path = entry.path().strip_prefix(".").unwrap_or(entry.path());
-        if is_file && Format::from_path(path).is_some() {
+        if is_file && Format::from_path(path).is_some() && !outer.excludes(path) {
             match configs.nearest(path) {
                 Ok(config) if config.excludes(path) => {}
                 Ok(_) => found.push(Ok(path.to_owned())),

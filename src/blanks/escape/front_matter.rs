@@ -33,7 +33,7 @@ fn is_whole_value(place: &Place) -> bool {
 }
 
 fn ends_value(fill: &str) -> bool {
-    fill.contains(": ") || fill.contains(" #") || fill.ends_with(':')
+    fill.contains(": ") || fill.contains(" #") || fill.starts_with('#') || fill.ends_with(':')
 }
 
 fn needs_quotes(fill: &str) -> bool {

@@ -28,6 +28,18 @@ impl<'a> Place<'a> {
         before.is_empty() || formats::list_marker(before) == Some(before.len())
     }
 
+    /// Whether a fill reads as the marker of a list, as the initial of `A. Smith` does.
+    fn starts_item(&self, fill: &str) -> bool {
+        let line = format!("{fill}{} ", self.after);
+        let counter = line.split(' ').next().and_then(|word| word.strip_suffix(['.', ')']));
+        let is_counter = |counter: &str| {
+            counter.len() == 1
+                || counter.chars().all(|c| c.is_ascii_digit() || "ivxIVX".contains(c))
+        };
+        formats::list_marker(&line).is_some()
+            || counter.is_some_and(|counter| is_counter(counter.trim_start_matches('(')))
+    }
+
     fn has_bar(&self) -> bool {
         self.before.contains('|') || self.after.contains('|')
     }
@@ -130,19 +142,23 @@ fn asciidoc(place: &Place, fill: &str) -> String {
             || ["<<", "((", "::", ";;", "&#"].iter().any(|mark| fill.contains(mark));
     let starts_block = place.starts_line()
         && (fill.starts_with(|c: char| c.is_ascii_punctuation() && !"$(\"".contains(c))
-            || formats::list_marker(&format!("{fill}{}", place.after)).is_some());
-    let mut result = match () {
-        // Two colons make a list of terms before any inline markup is read.
-        () if has_markup => format!("pass:c[{}]", fill.replace(']', "\\]"))
-            .replace(":: ", "]{two-colons}pass:c[ ")
-            .replace(";; ", "]{two-semicolons}pass:c[ "),
-        () if starts_block => format!("{{empty}}{fill}"),
-        () => fill.to_owned(),
+            || place.starts_item(fill));
+    let result = if has_markup {
+        let passed = replace(fill, |c| match c {
+            ']' => Some("\\]"),
+            '\\' => Some("]{backslash}pass:c["),
+            _ => None,
+        });
+        // These make a list of terms before any inline markup is read.
+        let passed =
+            passed.replace("::", "]{two-colons}pass:c[").replace(";;", "]{two-semicolons}pass:c[");
+        format!("pass:c[{passed}]").replace("pass:c[]", "")
+    } else if starts_block {
+        format!("{{empty}}{fill}")
+    } else {
+        fill.to_owned()
     };
-    if place.has_bar() {
-        result = result.replace('|', "\\|");
-    }
-    result
+    if place.has_bar() { result.replace('|', "\\|") } else { result }
 }
 
 fn latex(place: &Place, fill: &str) -> String {

@@ -3,13 +3,13 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::Place;
-use crate::blanks::formats::{list_marker, rst};
+use crate::blanks::formats::rst;
 use crate::blanks::{Blank, lines};
 
 pub(super) fn escape(text: &str, blank: &Blank, place: &Place, fill: &str) -> String {
     let mut result = String::with_capacity(fill.len());
-    let starts_block = fill.starts_with(['.', ':', '>', '-', '+', '=', '#'])
-        || list_marker(&format!("{fill}{}", place.after)).is_some();
+    let starts_block =
+        fill.starts_with(['.', ':', '>', '-', '+', '=', '#', '/']) || place.starts_item(fill);
     if !blank.verbatim && place.starts_line() && starts_block {
         result.push('\\');
     }

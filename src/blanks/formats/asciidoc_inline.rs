@@ -13,7 +13,7 @@ static SPAN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x)
           \\[[:punct:]]                                  # an escape
         | (?: link|xref|mailto|https?|footnote|image|icon|kbd|btn|menu|pass|stem|latexmath
-            | asciimath|anchor|indexterm2?):[^\s\[]*\[[^\]]*\]
+            | asciimath|anchor|indexterm2?):[^\s\[]*(?:\[[^\]]*\]?)?
         | <<[^<>]+>> | \[\[[^\[\]]+\]\]                  # a cross reference or an anchor
         | \[[.\#a-z][A-Za-z0-9.\#_-]*\][\#*`]            # the role of what follows
         | \{[A-Za-z0-9_][A-Za-z0-9_:-]*\}                # an attribute
@@ -57,7 +57,9 @@ pub(super) fn scan(markup: &mut Markup, block: Range<usize>, is_defined: impl Fn
                     markup.paint(span, Role::Opaque);
                 }
             }
-            _ => inline_macro(markup, span),
+            _ if typed.ends_with(']') && typed.contains('[') => inline_macro(markup, span),
+            // An unfinished macro matches too, or each one would search the rest of the block.
+            _ => {}
         }
     }
     for mark in *b"*_#" {

@@ -145,11 +145,17 @@ impl Scanner<'_, '_> {
         self.add(at, latex_rules::math_end(self.text, at + opener, closer), Role::Opaque)
     }
 
-    /// Skips a star and `[options]`. Words in brackets are more likely a placeholder.
+    /// Skips a star and `[options]`. Words in brackets that no argument follows are a placeholder.
     fn skip_options(&self, at: usize) -> usize {
         let at = at + usize::from(self.text[at..].starts_with('*'));
+        let near = &self.text[..self.text.floor_char_boundary(at + 120)];
+        let has_argument = || near[group_end(near, at)..].starts_with('{');
         match self.text.as_bytes()[at..] {
-            [b'[', first, second, ..] if first.is_ascii_uppercase() && second != b']' => at,
+            [b'[', first, second, ..]
+                if first.is_ascii_uppercase() && second != b']' && !has_argument() =>
+            {
+                at
+            }
             [b'[', ..] => group_end(self.text, at),
             _ => at,
         }

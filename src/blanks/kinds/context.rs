@@ -16,6 +16,9 @@ use crate::blanks::{Format, Kind, lines};
 /// After these, brackets hold the name of a key, a button or a page.
 static POINTERS: Words = Words::new("click clicking hit hold press pressing see select tap");
 
+/// Before these too, or the name of a piece of syntax.
+static NAMED: Words = Words::new("button element elements key menu section tab tag tags");
+
 /// What the rest of the document does with the same delimiters. Each is found out on first use.
 #[derive(Default)]
 pub(super) struct Habits<'a> {
@@ -128,7 +131,8 @@ pub(super) fn in_prose(
         }
         _ => false,
     };
-    if is_data {
+    let next = after.split([' ', '.', ',']).next().unwrap_or("");
+    if is_data || NAMED.has(next) {
         return None;
     }
     let starts_block = range.start <= block.range.start;

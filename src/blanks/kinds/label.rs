@@ -15,22 +15,23 @@ pub(super) enum Evidence {
 
 /// What forms and templates ask for.
 static FIELDS: Words = Words::new(
-    "achievement address age agency amount applicant assignee attendees attorney audience author
-     bank beneficiary benefit birthday birthplace borrower brand budget business buyer candidate
-     category citizenship city client colleague college company competitor consultant contact
-     contractor corporation cost country county course currency customer date dates day days
-     deadline degree department deposit description destination discount district donor duration
-     email employee employer entity event fee firm firstname fullname goal greeting guest headline
-     holder hours industry initials institution investor jurisdiction landlord lastname law lender
-     lessee lessor licensee licensor location manager month months name names nationality number
-     occupation offer organisation organization owner partner party patient payee payment percent
-     percentage period phone place placeholder position postcode price product profession project
-     property provider province purchaser purpose qualification quantity rate reason recipient
-     region rent representative requester responsibilities role salary salesperson salutation school
-     seller sender shareholder signature skill skills slogan speaker state street student subject
-     subtitle sum summary supervisor supplier surname tagline teacher team telephone tenant term
-     territory time timeframe title topic total town trustee university url username vendor venue
-     website weeks witness year years zip",
+    "achievement address adjective adverb age agency amount applicant assignee attendees attorney
+     audience author bank beneficiary benefit birthday birthplace borrower brand budget business
+     buyer candidate category citizenship city client colleague college company competitor
+     consultant contact contractor corporation cost country county course currency customer date
+     dates day days deadline degree department deposit description destination discount district
+     donor duration email employee employer entity event fee firm firstname fullname goal
+     greeting guest heading headline holder hours industry initials institution investor item
+     jurisdiction landlord lastname law lender lessee lessor licensee licensor location manager
+     month months name names nationality noun number occupation offer organisation organization
+     owner partner party patient payee payment percent percentage period phone place placeholder
+     position postcode price product profession project property provider province purchaser
+     purpose qualification quantity rate reason recipient region rent representative requester
+     responsibilities role salary salesperson salutation school seller sender shareholder
+     signature skill skills slogan speaker state street student subject subtitle sum summary
+     supervisor supplier surname tagline teacher team telephone tenant term territory time
+     timeframe title topic total town trustee university url username vendor venue verb website
+     weeks witness year years zip",
 );
 
 /// Fields only after another word: `Zip Code`, but not `code`.
@@ -47,10 +48,10 @@ static INSTRUCTIONS: Words = Words::new(
 /// The first words of editors' remarks, tags and pointers.
 static ASIDES: Words = Words::new(
     "also applause beta breaking cf changed ci citation click crosstalk default deprecated done
-     draft edit editor emphasis erratum et experimental fig figure fix fixed footnote ibid image
-     inaudible internal laughs laughter music note obsolete ok omitted optional page patch pdf
-     photo redacted removed required reserved rfc security see sic skip snip source toc translation
-     unreleased unstable via video warning wip yanked",
+     draft edit editor emphasis erratum et experimental fig figure fix fixed footnote ibid
+     illustration image inaudible internal laughs laughter music note obsolete ok omitted
+     optional page patch pdf photo redacted removed required reserved rfc security see sic skip
+     snip source toc translation unreleased unstable via video warning wip yanked",
 );
 
 /// The lower-case words of a label, also of `snake_case` and `camelCase`.
@@ -84,14 +85,16 @@ pub(super) fn judge(label: &str) -> Option<Evidence> {
     let is_marked =
         ["REQUIRED: ", "Optional: ", "OPTIONAL: "].iter().any(|mark| label.starts_with(mark));
     let instructs = INSTRUCTIONS.has(first) && is_command
-        || last == "here" && !["click", "see"].contains(&first);
+        || last == "here" && !label.contains(':') && !["click", "see"].contains(&first);
     if is_marked || has_example || instructs && words.len() > 1 && !label.contains(['=', '`']) {
         return Some(Evidence::Instruction);
     }
     if is_mask(label) {
         return Some(Evidence::Field);
     }
-    let has_word = words.iter().any(|word| word.len() >= 3 && word.contains(char::is_alphabetic));
+    let has_word = words
+        .iter()
+        .any(|word| word.len() >= 3 && word != "and" && word.contains(char::is_alphabetic));
     if !has_word || label.contains('=') || !is_sentence(label) && (is_code(label) || cites(&words))
     {
         return None;
@@ -153,6 +156,6 @@ fn names_field(label: &str, words: &[String]) -> bool {
                 || ["postal", "order", "invoice", "payment", "account"].contains(&word.as_str())
         });
     phrase.len() <= 5
-        && !["see", "default"].contains(&phrase[0].as_str())
+        && !["see", "default", "the"].contains(&phrase[0].as_str())
         && (FIELDS.has(head) || is_qualified)
 }

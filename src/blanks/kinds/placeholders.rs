@@ -49,7 +49,7 @@ impl Search<'_, '_> {
         // A hint in braces may quote a placeholder; brackets around one are an optional clause.
         let max_height = u8::from(kind != Kind::Bracket);
         let mut open: Vec<(Range<usize>, u8)> = Vec::new();
-        let (mut weak, mut sure) = (Vec::new(), 0);
+        let (mut weak, mut sure, mut has_phrase) = (Vec::new(), 0, false);
         for (mark, opens) in marks {
             let role = self.markup.role(mark.start);
             if !(matches!(role, Role::Prose | Role::Symbol) || self.verbatim && role.is_verbatim())
@@ -73,14 +73,17 @@ impl Search<'_, '_> {
             match self.placeholder(kind, opener, mark) {
                 Some((blank, Evidence::Weak)) => weak.push(blank),
                 Some((blank, _)) => {
-                    sure += usize::from(blank.kind == kind && !blank.verbatim);
+                    if blank.kind == kind && !blank.verbatim {
+                        sure += 1;
+                        has_phrase |= blank.label.as_ref().is_some_and(|label| label.contains(' '));
+                    }
                     self.blanks.push(blank);
                 }
                 None => {}
             }
         }
         // Where these delimiters are a template's, the doubtful ones are placeholders too.
-        if sure >= 2 && weak.len() <= 3 * sure {
+        if (sure >= 2 || has_phrase) && weak.len() <= 3 * sure {
             self.blanks.append(&mut weak);
         }
     }

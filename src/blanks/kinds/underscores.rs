@@ -7,7 +7,7 @@ use memchr::memmem;
 use super::surroundings::Lines;
 use super::{is_word, unlabelled};
 use crate::blanks::markup::Markup;
-use crate::blanks::{Blank, Format, lines};
+use crate::blanks::{Blank, Format, Kind, lines};
 
 /// The shortest runs. A full-width underscore is two wide, and nothing else is written with two.
 const SEEDS: [&str; 3] = ["___", "_\\_\\_", "＿＿"];
@@ -35,6 +35,19 @@ pub(super) fn find(markup: &Markup, blanks: &mut Vec<Blank>) {
             blanks.push(unlabelled(bracketed(markup, run), kind));
         }
     }
+    blanks.extend(years(markup).map(|run| unlabelled(run, Kind::Underscores)));
+}
+
+/// The last two digits of a year, in `20__`.
+fn years(markup: &Markup) -> impl Iterator<Item = Range<usize>> {
+    let joins = |c| is_word(c) || c == '_';
+    let is_year = move |&at: &usize| {
+        markup.is_prose(at + 2)
+            && markup.is_prose(at + 3)
+            && !markup.text[..at].ends_with(joins)
+            && !markup.text[at + 4..].starts_with(joins)
+    };
+    memmem::find_iter(markup.text.as_bytes(), "20__").filter(is_year).map(|at| at + 2..at + 4)
 }
 
 /// The underscores in the prose at `seed`, and how many they are.
@@ -67,7 +80,13 @@ fn is_identifier(markup: &Markup, run: &Range<usize>, count: usize) -> bool {
     let after: String = markup.text[run.end..].chars().take(40).take_while(joins).collect();
     let has_lone_underscore =
         |side: &str| side.trim_matches('_').contains('_') && !side.contains("___");
-    let touches_both = before.starts_with(is_word) && after.starts_with(is_word);
+    // Also in `file___.txt` and `path/___/file`.
+    let touches = |side: &mut dyn Iterator<Item = char>| match side.next() {
+        Some('.' | '/' | '@') => side.next().is_some_and(|c| c.is_ascii_lowercase()),
+        near => near.is_some_and(is_word),
+    };
+    let touches_both = touches(&mut markup.text[..run.start].chars().rev())
+        && touches(&mut markup.text[run.end..].chars());
     touches_both && count == 3 || has_lone_underscore(&before) || has_lone_underscore(&after)
 }
 

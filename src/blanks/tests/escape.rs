@@ -55,7 +55,7 @@ fn front_matter() {
             ("---\na: ___\n---", "b_c *", "b_c *"),
             ("---\na: ___\n---", "b: \"c\"", "\"b: \\\"c\\\"\""),
             ("---\na: 'x ___'\n---", "it's", "it''s"),
-            ("+++\na = \"___\"\n+++", "b\\c", "b\\\\c"),
+            ("+++\na =  \"___\"\n+++", "b\\c", "b\\\\c"),
         ],
     );
 }
@@ -70,13 +70,21 @@ fn other_formats() {
         ],
     );
     check(Html, &[("<p>___</p>", "<b> & \"", "&lt;b&gt; &amp; &quot;")]);
-    check(Rst, &[("A ___.", "*b* c_ |d|", "\\*b\\* c\\_ \\|d\\|"), ("___ a", "- b", "\\- b")]);
+    check(
+        Rst,
+        &[
+            ("A ___.", "*b* c_ |d|", "\\*b\\* c\\_ \\|d\\|"),
+            ("___ a", "- b", "\\- b"),
+            ("___ wrote", "A. Smith", "\\A. Smith"),
+        ],
+    );
     check(
         AsciiDoc,
         &[
             ("A ___.", "*b* {c} [d]", "pass:c[*b* {c} [d\\]]"),
             ("|===\n|___\n|===", "a|b", "a\\|b"),
             ("___ a", "= b", "{empty}= b"),
+            ("A ___.", "*b\\", "pass:c[*b]{backslash}"),
         ],
     );
     check(Commit, &[("Fix\n\n___ is done", "#12", " #12")]);
@@ -91,6 +99,7 @@ fn some_places_have_no_room() {
         (Rst, table, "five!", "longer"),
         (Rst, "A ___\n=======", "title", "longer"),
         (Markdown, "---\na: b ___\n---", "c", "c: d"),
+        (Markdown, "---\na: b ___\n---", "c#", "#c"),
     ];
     for (format, text, fitting, other) in cases {
         let blank = &blanks(text, format)[0];

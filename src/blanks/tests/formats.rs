@@ -124,6 +124,7 @@ fn asciidoc() {
             ":product: Mill\n:author: «[Your Name]»\n\n{product} by {author}{nbsp}for «{customer}».",
             "include::names.adoc[]\n\nFor {customer} and {product-name}.",
             "link:a___.html[Company Name], kbd:[Date], <<name>>, <<a,the date>> [[name]] [.name]#x#",
+            "link:\\_link:\\_ and https://example.com/{name}] end at «___».",
             "«[Company Name]»\n\n== _«<Name of the part>»_\n\n[NOTE]\nimage::a.png[Company Name]",
             "|===\n|Name|Date\n\n|«___»|«TBD»\n|===",
         ],
@@ -144,6 +145,7 @@ fn latex() {
             "\\verb|___| \\texttt{[Date]} \\url{a/___} \\begin{verbatim}\n___\n\\end{verbatim}",
             "\\textbf{Company Name} {a short hint} \\cite[Date]{name} \\item[Name] \\textbf{«[Date]»} «{{name}}»",
             "\\newcommand{\\gap}{\\rule{1cm}{1pt}}\n\\title{«[Title]»}\n\\begin{document}\nA «\\gap».\n\\end{document} TBD",
+            "\\caption[Short Title]{A «\\blank»} \\noindent«[Your Name]»",
             "\\opening{Dear «[Name]»,}\nMill Ltd\\\\«[Street Address]»\\\\[2mm]",
         ],
     );

@@ -12,6 +12,7 @@ fn underscores() {
             format,
             &[
                 "A «___», «\\_\\_\\_», «＿＿», «[___]», «[ ____ ]», «[__]» and [$«___»].",
+                "In 20«__», but not __in 2020__, file___.txt or a/path/___/x, at $«___»/hour.",
                 "pre«___» in 20«___», Name«______»Date«______»",
                 "__init__, a__b, snake___case, ___private_name and some_name___ are names.",
                 "Café\u{a0}«___»\u{a0}: “«___»” это «___» 私は«___»です 🎉«___»",
@@ -62,6 +63,7 @@ fn brackets_of_ordinary_documents() {
             "Use a[name], list[0][date], [a, b], [`Name`], [std::name] or press [Enter]. [T]he end.",
             "Read the [Code of Conduct]. A [link](a.md) and a lost [Style Guide].",
             "[Signature page follows]\n\n[Remainder of page intentionally left blank]",
+            "It [the company] has an [Add User] button and a <name> element, if x <y and z> w.",
             "Vec<Name>, <T>, a < name and date > b, <a@example.com>, <br>, <details open>, <x-y>z</x-y>",
             "GET /users/{name}, {a, b}, {name,email}, {0}, {\"name\": 1}, { name: value }, {.class}",
             "* `path` {string}\n* `size` {number}\n* `time` {Date | null}",
@@ -73,7 +75,11 @@ fn brackets_of_ordinary_documents() {
 fn doubtful_labels_count_only_in_a_template() {
     check(
         Markdown,
-        &["A [Delaware] firm.", "On «[Date]», «[Company]», a «[Delaware]» firm [sic]."],
+        &[
+            "A [Delaware] firm.",
+            "«[Project Name]» is a tool that «[does something]».",
+            "On «[Date]», «[Company]», a «[Delaware]» firm [sic].",
+        ],
     );
 }
 
