@@ -96,8 +96,8 @@ fn nest(open: &str, close: &str, size: usize) -> String {
 }
 
 struct Measure {
-    /// The median and the 95th percentile.
-    milliseconds: [f64; 2],
+    /// The fastest run, the median and the 95th percentile.
+    milliseconds: [f64; 3],
     peak_megabytes: f64,
     blanks: usize,
 }
@@ -113,7 +113,7 @@ fn measure(text: &str, format: Format, runs: usize) -> Measure {
         blanks = found.expect("the documents are within the limits").len();
     }
     times.sort_by(f64::total_cmp);
-    let milliseconds = [times[runs / 2], times[runs * 95 / 100]];
+    let milliseconds = [times[0], times[runs / 2], times[runs * 95 / 100]];
     Measure { milliseconds, peak_megabytes: (PEAK.load(Relaxed) - held) as f64 / 1e6, blanks }
 }
 
@@ -127,8 +127,8 @@ fn main() {
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     for (name, format, make) in DOCUMENTS {
         let first = measure(&make(kilobytes * 1_000), format, 7);
-        let second = measure(&make(kilobytes * 10_000), format, 3);
-        let ([short, _], [long, _]) = (first.milliseconds, second.milliseconds);
+        let second = measure(&make(kilobytes * 10_000), format, 5);
+        let ([short, ..], [long, ..]) = (first.milliseconds, second.milliseconds);
         println!(
             "| {name} | {} | {:.0} | {short:.1} | {long:.1} | {:.1} | {:.1} | {:.1} |",
             second.blanks,
@@ -139,9 +139,10 @@ fn main() {
         );
     }
     let document = README.repeat(10_000_usize.div_ceil(README.lines().count()));
-    let [median, slow] = measure(&document, Format::Markdown, 40).milliseconds;
+    let [_, median, slow] = measure(&document, Format::Markdown, 40).milliseconds;
     println!(
-        "\nBlanks and MB/s are for {large} MB. 10,000 lines of Markdown ({} KB): median {median:.1} ms, p95 {slow:.1} ms.",
+        "\nEach time is the fastest of several runs; blanks and MB/s are for {large} MB.\n\
+         10,000 lines of Markdown ({} KB): median {median:.1} ms, p95 {slow:.1} ms.",
         document.len() / 1000
     );
 }

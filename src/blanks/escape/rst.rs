@@ -8,14 +8,14 @@ use crate::blanks::{Blank, lines};
 
 pub(super) fn escape(text: &str, blank: &Blank, place: &Place, fill: &str) -> String {
     let mut result = String::with_capacity(fill.len());
-    let starts_block =
-        fill.starts_with(['.', ':', '>', '-', '+', '=', '#', '/']) || place.starts_item(fill);
-    if !blank.verbatim && place.starts_line() && starts_block {
-        result.push('\\');
-    }
+    let starts_block = place.starts_line()
+        && (fill.starts_with(['.', ':', '>', '-', '+', '=', '#', '/'])
+            || fill.bytes().all(|byte| byte.is_ascii_punctuation())
+            || place.starts_item(fill));
     for (at, c) in fill.char_indices() {
         let after = &fill[at + c.len_utf8()..];
         let is_markup = match c {
+            _ if at == 0 && starts_block => true,
             '\\' | '*' | '`' | '|' => true,
             '_' => !after.starts_with(char::is_alphanumeric),
             ':' => after.is_empty() && fill.ends_with("::"),
