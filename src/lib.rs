@@ -16,6 +16,7 @@ mod files;
 mod fill;
 #[allow(dead_code)]
 pub mod runtime;
+mod server;
 
 pub use cli::run;
 

@@ -5,6 +5,7 @@ mod check;
 mod doctor;
 mod eval;
 mod fill;
+mod lsp;
 mod model;
 mod model_args;
 mod search_args;
@@ -34,6 +35,8 @@ enum Command {
     Fill(fill::Args),
     /// Report unfilled blanks; exit 0 for none, 1 for some, 2 for an error
     Check(check::Args),
+    /// Run the language server
+    Lsp(lsp::Args),
     /// Fetch, list and check models
     #[command(subcommand)]
     Model(model::Command),
@@ -49,6 +52,7 @@ pub fn run(models: &'static [Builtin]) -> ExitCode {
     let result = match Cli::parse().command {
         Command::Fill(args) => fill::run(args),
         Command::Check(args) => check::run(args),
+        Command::Lsp(args) => lsp::run(args),
         Command::Model(command) => model::run(command),
         Command::Eval(args) => eval::run(args),
         Command::Doctor(args) => doctor::run(args),

@@ -1,0 +1,76 @@
+//! Publishes a diagnostic for each blank, in order, for the latest version of each document.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use tokio::sync::Notify;
+use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, MessageType, Url};
+
+use super::document::Document;
+use super::settings::Severity;
+use super::{Server, lock, present, survive};
+
+pub const SOURCE: &str = "lacuna";
+/// Editors stall on more.
+const MAX_DIAGNOSTICS: usize = 10_000;
+
+/// The documents whose diagnostics are out of date.
+#[derive(Default)]
+pub struct Unpublished {
+    uris: Mutex<HashSet<Url>>,
+    added: Notify,
+}
+
+impl Unpublished {
+    pub fn add(&self, uri: &Url) {
+        lock(&self.uris).insert(uri.clone());
+        self.added.notify_one();
+    }
+}
+
+pub async fn run(server: Server) {
+    loop {
+        server.unpublished.added.notified().await;
+        let uris = std::mem::take(&mut *lock(&server.unpublished.uris));
+        for uri in uris {
+            survive(publish(server.clone(), uri)).await;
+        }
+    }
+}
+
+async fn publish(server: Server, uri: Url) {
+    let Some(document) = server.document(&uri) else {
+        return server.client.publish_diagnostics(uri, Vec::new(), None).await;
+    };
+    if let Some(error) = document.error() {
+        server.tell_once(MessageType::WARNING, &format!("{uri}: {error}"));
+    }
+    server.client.publish_diagnostics(uri, diagnostics(&document), Some(document.version)).await;
+    server.refresh_plugin(&document.uri);
+    if !document.blanks().is_empty() {
+        server.prefetch.add(&document.uri);
+    }
+}
+
+fn diagnostics(document: &Document) -> Vec<Diagnostic> {
+    let severity = match document.project.settings.severity {
+        Severity::Error => DiagnosticSeverity::ERROR,
+        Severity::Warning => DiagnosticSeverity::WARNING,
+        Severity::Information => DiagnosticSeverity::INFORMATION,
+        Severity::Hint => DiagnosticSeverity::HINT,
+        Severity::Off => return Vec::new(),
+    };
+    let blanks = document.blanks().iter().take(MAX_DIAGNOSTICS);
+    blanks
+        .map(|blank| Diagnostic {
+            range: document.lines.range(&blank.range),
+            severity: Some(severity),
+            source: Some(SOURCE.into()),
+            message: match &blank.label {
+                Some(label) => format!("Unfilled blank: {}", present::brief(label)),
+                None => "Unfilled blank".into(),
+            },
+            ..Default::default()
+        })
+        .collect()
+}

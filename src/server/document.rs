@@ -1,0 +1,157 @@
+//! A snapshot of an open document. An edit makes a new one and outdates this one.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use tokio::sync::watch;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::{self as lsp, Url};
+
+use super::lines::Lines;
+use super::project::Project;
+use crate::blanks::{self, Blank, Format, LimitError};
+use crate::edit::Edit;
+use crate::fill;
+
+pub struct Document {
+    pub uri: Url,
+    pub version: i32,
+    pub format: Format,
+    pub lines: Lines,
+    pub project: Arc<Project>,
+    /// Where the last edit ended.
+    pub edited: Option<usize>,
+    /// The last fills of several blanks: some editors ask for them at every move of the cursor.
+    pub outcomes: Mutex<HashMap<Range<usize>, Arc<fill::Outcome>>>,
+    outdated: watch::Sender<bool>,
+    /// Found on first use, so that a burst of edits is searched once.
+    analysis: OnceLock<(Arc<fill::Document>, Option<LimitError>)>,
+}
+
+impl Document {
+    pub fn new(
+        uri: Url,
+        version: i32,
+        format: Format,
+        lines: Lines,
+        project: Arc<Project>,
+    ) -> Self {
+        let (outcomes, outdated, analysis) = Default::default();
+        Self { uri, version, format, lines, project, edited: None, outcomes, outdated, analysis }
+    }
+
+    /// The same text under other settings. Requests that are under way stay valid.
+    pub fn in_project(&self, project: Arc<Project>) -> Self {
+        let new =
+            Self::new(self.uri.clone(), self.version, self.format, self.lines.clone(), project);
+        Self { edited: self.edited, outdated: self.outdated.clone(), ..new }
+    }
+
+    pub fn changed(&self, version: i32, changes: &[lsp::TextDocumentContentChangeEvent]) -> Self {
+        let mut lines = self.lines.clone();
+        let edited = changes.iter().fold(None, |_, it| Some(lines.replace(it.range, &it.text)));
+        let new = Self::new(self.uri.clone(), version, self.format, lines, self.project.clone());
+        Self { edited, ..new }
+    }
+
+    pub fn outdate(&self) {
+        self.outdated.send_replace(true);
+    }
+
+    /// Drops `work`, and with it any inference that it started, as soon as the text changes.
+    pub async fn while_current<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let mut outdated = self.outdated.subscribe();
+        tokio::select! {
+            biased;
+            _ = outdated.wait_for(|&outdated| outdated) => Err(text_changed()),
+            result = work => result,
+        }
+    }
+
+    /// Finds the blanks of this document's text, or of a variant of it.
+    pub fn analyse(&self, text: String) -> (Arc<fill::Document>, Option<LimitError>) {
+        let config = &self.project.config;
+        let excluded = self.uri.to_file_path().is_ok_and(|path| config.excludes(&path));
+        let found = if excluded {
+            Ok(Vec::new())
+        } else {
+            blanks::find(&text, self.format, config.rules())
+        };
+        let error = found.as_ref().err().cloned();
+        let analysis = fill::Document::new(text, self.format, found.unwrap_or_default());
+        (Arc::new(analysis.with_notes(self.project.notes.clone())), error)
+    }
+
+    fn analysed(&self) -> &(Arc<fill::Document>, Option<LimitError>) {
+        self.analysis.get_or_init(|| self.analyse(self.lines.text()))
+    }
+
+    pub fn analysis(&self) -> &Arc<fill::Document> {
+        &self.analysed().0
+    }
+
+    /// Why the document was not searched.
+    pub fn error(&self) -> Option<&LimitError> {
+        self.analysed().1.as_ref()
+    }
+
+    pub fn text(&self) -> &str {
+        self.analysis().text()
+    }
+
+    pub fn blanks(&self) -> &[Blank] {
+        self.analysis().blanks()
+    }
+
+    /// A blank as it is typed.
+    pub fn blank_text(&self, blank: usize) -> &str {
+        &self.text()[self.blanks()[blank].range.clone()]
+    }
+
+    pub fn blank_range(&self, blank: usize) -> lsp::Range {
+        self.lines.range(&self.blanks()[blank].range)
+    }
+
+    /// The blanks that overlap a range. An empty range takes the one blank that it touches.
+    pub fn blanks_in(&self, range: &Range<usize>) -> Range<usize> {
+        let blanks = self.blanks();
+        if range.is_empty() {
+            let end = blanks.partition_point(|blank| blank.range.start <= range.start);
+            let touches = end > 0 && blanks[end - 1].range.end >= range.start;
+            return end - usize::from(touches)..end;
+        }
+        blanks.partition_point(|blank| blank.range.end <= range.start)
+            ..blanks.partition_point(|blank| blank.range.start < range.end)
+    }
+
+    pub fn blank_at(&self, position: lsp::Position) -> Option<usize> {
+        let offset = self.lines.offset(position);
+        self.blanks_in(&(offset..offset)).next()
+    }
+
+    pub fn text_edit(&self, edit: &Edit) -> lsp::TextEdit {
+        lsp::TextEdit::new(self.lines.range(&edit.range), edit.text.clone())
+    }
+
+    /// The edits as one undo step, which an editor that checks versions refuses once it is stale.
+    pub fn workspace_edit(&self, edits: &[Edit], versioned: bool) -> lsp::WorkspaceEdit {
+        let edits = edits.iter().map(|edit| self.text_edit(edit));
+        if !versioned {
+            return lsp::WorkspaceEdit::new(HashMap::from([(self.uri.clone(), edits.collect())]));
+        }
+        let edit = lsp::TextDocumentEdit {
+            text_document: lsp::OptionalVersionedTextDocumentIdentifier::new(
+                self.uri.clone(),
+                self.version,
+            ),
+            edits: edits.map(lsp::OneOf::Left).collect(),
+        };
+        let document_changes = Some(lsp::DocumentChanges::Edits(vec![edit]));
+        lsp::WorkspaceEdit { document_changes, ..Default::default() }
+    }
+}
+
+pub fn text_changed() -> Error {
+    Error { message: "the text changed, so nothing was filled".into(), ..Error::content_modified() }
+}

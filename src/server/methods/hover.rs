@@ -1,0 +1,44 @@
+//! `textDocument/hover`: a blank's fills, each with its confidence or its source.
+
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
+
+use super::{blank_at, quietly};
+use crate::fill::Origin;
+use crate::server::target::Target;
+use crate::server::{Server, present};
+
+pub async fn handle(server: &Server, params: HoverParams) -> Result<Option<Hover>> {
+    let Some((document, blank)) = blank_at(server, &params.text_document_position_params) else {
+        return Ok(None);
+    };
+    let markdown = server.editor().markdown_hover;
+    let quote = if markdown { present::code_span } else { present::one_line };
+    let mut paragraphs = vec![format!("Blank {}", quote(document.blank_text(blank)))];
+
+    match quietly(server, &Target::blank(&document, blank)).await? {
+        Err(why) => paragraphs.push(format!("No fills: {}", quote(&why))),
+        Ok(fills) if fills.is_empty() => paragraphs.push("No fill was found.".into()),
+        Ok(fills) => {
+            let lines = fills.iter().enumerate().map(|(rank, fill)| {
+                let detail = match &fill.origin {
+                    Origin::Copied { source } => format!("copied from {}", quote(source)),
+                    _ => present::detail(fill),
+                };
+                format!("{}. {} ({detail})", rank + 1, quote(&fill.text))
+            });
+            paragraphs.push(lines.collect::<Vec<_>>().join("\n"));
+            if matches!(fills[0].origin, Origin::Guess) {
+                paragraphs.push("This blank wants a fact that no source gives.".into());
+            }
+        }
+    }
+    let places = document.analysis().tied(blank).len();
+    if places > 1 {
+        paragraphs
+            .push(format!("It stands in {places} places. Rename it to give them all one value."));
+    }
+    let kind = if markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+    let contents = HoverContents::Markup(MarkupContent { kind, value: paragraphs.join("\n\n") });
+    Ok(Some(Hover { contents, range: Some(document.blank_range(blank)) }))
+}

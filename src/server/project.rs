@@ -1,0 +1,90 @@
+//! Everything that applies to the documents of one folder: `lacuna.toml`, settings and notes.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
+
+use tower_lsp::lsp_types::MessageType;
+
+use super::Server;
+use super::settings::Settings;
+use crate::config::{self, Config};
+use crate::facts::Notes;
+use crate::runtime;
+
+pub struct Project {
+    /// Differs after any change of settings or notes.
+    pub id: u64,
+    pub folder: Option<PathBuf>,
+    pub config: Config,
+    pub settings: Settings,
+    pub notes: Arc<Notes>,
+    pub model: runtime::Settings,
+    generation: u64,
+    /// The files that were read, and those that would have been had they existed.
+    sources: Vec<(PathBuf, Stamp)>,
+}
+
+type Stamp = Option<(Option<SystemTime>, u64)>;
+
+fn stamp(file: &Path) -> Stamp {
+    file.metadata().ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
+}
+
+impl Project {
+    /// Reads the project. What is wrong with it is told to the user, and the rest still works.
+    pub fn load(server: &Server, folder: Option<PathBuf>) -> Self {
+        static LOADED: AtomicU64 = AtomicU64::new(0);
+        let stamped = |file: PathBuf| (file.clone(), stamp(&file));
+        let above = folder.iter().flat_map(|folder| folder.ancestors());
+        let mut sources: Vec<_> = above.map(|it| stamped(it.join(config::FILE_NAME))).collect();
+
+        let mut problems = Vec::new();
+        let config = folder.as_deref().map(Config::nearest).transpose();
+        let mut config = or_report(config, &mut problems).unwrap_or_default();
+        let settings = server.settings.merge(&config.editor, &mut problems);
+
+        let locate = |path: &str| locate(server.editor().root.as_deref(), path);
+        let files: Vec<PathBuf> = settings.notes.iter().map(|file| locate(file)).collect();
+        sources.extend(files.iter().chain(&config.notes).cloned().map(stamped));
+        let notes = Arc::new(or_report(Notes::load(&files, &config), &mut problems));
+
+        if let Some(model) = &settings.model {
+            let is_path = model.contains(['/', '\\']) || locate(model).is_dir();
+            config.model =
+                Some(if is_path { locate(model).display().to_string() } else { model.clone() });
+        }
+        config.device = settings.device.clone().or(config.device);
+        config.threads = settings.threads.map(usize::from).or(config.threads);
+        let mut model = (server.choose_model)(&config);
+        model.runtime = model.runtime.or(settings.runtime.as_deref().map(locate));
+
+        for problem in problems {
+            server.tell_once(MessageType::ERROR, &problem);
+        }
+        let (id, generation) =
+            (LOADED.fetch_add(1, Ordering::Relaxed), server.settings.generation());
+        Self { id, folder, config, settings, notes, model, generation, sources }
+    }
+
+    /// Not every editor watches files, and a few `stat` calls cost less than a keystroke.
+    pub fn is_current(&self, server: &Server) -> bool {
+        self.generation == server.settings.generation()
+            && self.sources.iter().all(|(file, seen)| stamp(file) == *seen)
+    }
+}
+
+fn or_report<T: Default>(result: anyhow::Result<T>, problems: &mut Vec<String>) -> T {
+    result.unwrap_or_else(|error| {
+        problems.push(format!("{error:#}"));
+        T::default()
+    })
+}
+
+fn locate(root: Option<&Path>, path: &str) -> PathBuf {
+    match (path.strip_prefix("~/"), dirs::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => root.unwrap_or(Path::new("")).join(path),
+    }
+}

@@ -1,0 +1,206 @@
+//! What the user wants fills for: a blank, a blank with the start of a word typed against it, or
+//! words to say otherwise. The last two are blanks in a variant of the text.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+use std::sync::Arc;
+
+use tower_lsp::jsonrpc::Result;
+
+use super::Server;
+use super::document::Document;
+use super::model::{self, Fills, Patience, Urgency};
+use super::present;
+use crate::blanks::{self, Kind};
+use crate::edit::Edit;
+use crate::fill::{self, Ask, Origin, Suggestion};
+
+const MAX_PREFIX_CHARS: usize = 40;
+const MAX_REWORDED_WORDS: usize = 12;
+
+pub struct Target {
+    pub document: Arc<Document>,
+    /// What a fill replaces in the document.
+    pub range: Range<usize>,
+    /// The document, or a variant that differs from it only inside `range`.
+    variant: Arc<fill::Document>,
+    blank: usize,
+    prefix: String,
+    rewording: bool,
+}
+
+impl Target {
+    pub fn blank(document: &Arc<Document>, blank: usize) -> Self {
+        Self {
+            document: document.clone(),
+            range: document.blanks()[blank].range.clone(),
+            variant: document.analysis().clone(),
+            blank,
+            prefix: String::new(),
+            rewording: false,
+        }
+    }
+
+    /// The blank at the cursor, narrowed by a word that ends there.
+    pub fn at_cursor(document: &Arc<Document>, cursor: usize) -> Option<Self> {
+        Self::narrowed(document, cursor).or_else(|| Self::first_in(document, &(cursor..cursor)))
+    }
+
+    /// The first blank of a selection, or else its words.
+    pub fn selected(document: &Arc<Document>, range: &Range<usize>) -> Option<Self> {
+        // The `v` of `v[version]` is part of the template, unless it was typed just now.
+        if range.is_empty() && document.edited == Some(range.start) {
+            return Self::at_cursor(document, range.start);
+        }
+        Self::first_in(document, range).or_else(|| Self::rewording(document, range))
+    }
+
+    fn first_in(document: &Arc<Document>, range: &Range<usize>) -> Option<Self> {
+        document.blanks_in(range).next().map(|blank| Self::blank(document, blank))
+    }
+
+    /// `mu|___` or `___mu|`.
+    fn narrowed(document: &Arc<Document>, cursor: usize) -> Option<Self> {
+        let (before, after) = document.text().split_at(cursor);
+        let word = &before[before.trim_end_matches(is_in_word).len()..];
+        let prefix = word.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let start = cursor - prefix.len();
+        // This runs at every keystroke, and nearly all of them are far from any blank.
+        let opens = |c: char| matches!(c, '_' | '\\' | '[' | '{' | '<' | '＿');
+        let touches = after.starts_with(opens)
+            || before[..start].ends_with(['_', '＿'])
+            || document.blanks().binary_search_by_key(&cursor, |blank| blank.range.start).is_ok();
+        if !touches || !(1..=MAX_PREFIX_CHARS).contains(&prefix.chars().count()) {
+            return None;
+        }
+        let (variant, _) = document.analyse([&before[..start], after].concat());
+        let blank = variant.blanks().iter().position(|blank| {
+            blank.range.start == start
+                || (blank.range.end == start && blank.kind == Kind::Underscores)
+        })?;
+        let found = &variant.blanks()[blank].range;
+        let (range, prefix) = (found.start..found.end + prefix.len(), prefix.to_owned());
+        Some(Self { document: document.clone(), range, variant, blank, prefix, rewording: false })
+    }
+
+    /// A few whole words of prose. Markup among them would be lost, so it rules them out.
+    pub fn rewording(document: &Arc<Document>, selection: &Range<usize>) -> Option<Self> {
+        let text = document.text();
+        let words = text[selection.clone()].trim();
+        let start = selection.end - text[selection.clone()].trim_start().len();
+        let range = start..start + words.len();
+        let (before, after) = (&text[..range.start], &text[range.end..]);
+        let plain = words.chars().all(|c| is_in_word(c) || " ,;:.!?".contains(c))
+            && words.starts_with(char::is_alphanumeric)
+            && words.split_whitespace().count() <= MAX_REWORDED_WORDS;
+        if !plain
+            || before.ends_with(char::is_alphanumeric)
+            || after.starts_with(char::is_alphanumeric)
+        {
+            return None;
+        }
+        let (variant, _) = document.analyse([before, "___", after].concat());
+        let blank = variant
+            .blanks()
+            .iter()
+            .position(|it| it.range == (start..start + 3) && !it.verbatim)?;
+        Some(Self {
+            document: document.clone(),
+            range,
+            variant,
+            blank,
+            prefix: String::new(),
+            rewording: true,
+        })
+    }
+
+    /// The text that a fill replaces.
+    pub fn text(&self) -> &str {
+        &self.document.text()[self.range.clone()]
+    }
+
+    fn key(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        let context = self.variant.context_key(self.blank);
+        (context, self.document.project.id, &self.prefix, self.rewording).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// The fills, if they have been computed.
+    pub fn cached(&self, server: &Server) -> Option<Fills> {
+        server.loaded(&self.document.project)?.scheduler.cached(self.key())
+    }
+
+    /// The best fill, if it has been computed and may be shown unasked.
+    pub fn preview(&self, server: &Server) -> Option<Suggestion> {
+        let settings = &self.document.project.settings;
+        self.cached(server)?.first().filter(|best| present::is_sure(best, settings)).cloned()
+    }
+
+    /// The ranked fills for something the user did. Their neighbours are computed next.
+    pub async fn ask(&self, server: &Server, patience: Patience) -> Result<Fills> {
+        server.prefetch.look_at(&self.document.uri, self.range.start);
+        self.fills(server, patience, Urgency::Asked).await
+    }
+
+    pub async fn fills(
+        &self,
+        server: &Server,
+        patience: Patience,
+        urgency: Urgency,
+    ) -> Result<Fills> {
+        let fresh = self.cached(server).is_none();
+        let fills = self.document.while_current(self.compute(server, patience, urgency)).await?;
+        if fresh && self.prefix.is_empty() && !self.rewording && self.preview(server).is_some() {
+            server.refresh_previews(&self.document.uri);
+        }
+        if !self.rewording {
+            return Ok(fills);
+        }
+        // Other words must not bring another fact.
+        let other = |fill: &&Suggestion| {
+            matches!(fill.origin, Origin::Written)
+                && fill.text.to_lowercase() != self.text().to_lowercase()
+        };
+        Ok(fills.iter().filter(other).cloned().collect())
+    }
+
+    async fn compute(
+        &self,
+        server: &Server,
+        patience: Patience,
+        urgency: Urgency,
+    ) -> Result<Fills> {
+        let loaded = server.load(&self.document.project, patience).await?;
+        let top = self.document.project.settings.suggestions + usize::from(self.rewording);
+        let (model, variant, blank, prefix) =
+            (loaded.clone(), self.variant.clone(), self.blank, self.prefix.clone());
+        let answer = loaded.scheduler.answer(self.key(), urgency, move |cancel| {
+            let ask = Ask { top, prefix: prefix.clone(), ..Ask::default() };
+            Ok(model.filler.suggest(&variant, blank, &ask, cancel)?.into())
+        });
+        answer.await.map_err(model::to_error)
+    }
+
+    pub fn edit(&self, fill: &Suggestion) -> Edit {
+        Edit { range: self.range.clone(), text: fill.replacement.clone() }
+    }
+
+    /// Puts a value in each other blank that shares this one's value.
+    pub fn tied_edits(&self, value: &str) -> Vec<Edit> {
+        let (variant, own) = (&self.variant, &self.variant.blanks()[self.blank].range);
+        let shift = |at: usize| if at < own.end { at } else { at - own.end + self.range.end };
+        let others = variant.tied(self.blank).into_iter().filter(|&other| other != self.blank);
+        others
+            .map(|other| &variant.blanks()[other])
+            .map(|other| Edit {
+                range: shift(other.range.start)..shift(other.range.start) + other.range.len(),
+                text: blanks::escape(variant.text(), self.document.format, other, value),
+            })
+            .collect()
+    }
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '\'' | '’' | '-' | '\u{300}'..='\u{36f}')
+}
