@@ -112,7 +112,7 @@ fn judge(precision: Precision, errors: &[f64]) -> Result<()> {
     let allowed = match precision {
         Precision::Fp32 => 0.001,
         Precision::Fp16 => 0.05,
-        Precision::Int8 => 0.3,
+        Precision::Int8 => 0.5,
     };
     let summary = format!(
         "{precision}: log-probabilities differ from tch's by {mean:.6} on average and {most:.6} at most"

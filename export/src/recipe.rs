@@ -9,13 +9,14 @@ use anyhow::{Context, Result, ensure};
 use lacuna_onnx::Architecture;
 use serde::Deserialize;
 
-const FORMAT: u32 = 1;
+const FORMAT: i64 = 1;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
-    #[serde(default)]
-    format: u32,
+    /// Checked before the rest is parsed.
+    #[serde(default, rename = "format")]
+    _format: i64,
     pub name: String,
     #[serde(default = "english")]
     pub language: String,
@@ -117,7 +118,18 @@ impl Recipe {
     /// Reads a recipe, whose paths are relative to its own folder.
     pub fn read(path: &Path) -> Result<Self> {
         let read = || -> Result<Self> {
-            let mut recipe: Self = toml::from_str(&lacuna::read_text(path)?)?;
+            // TOML forbids lone carriage returns.
+            let text = lacuna::read_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
+            let format = text
+                .parse::<toml::Table>()?
+                .get("format")
+                .and_then(toml::Value::as_integer)
+                .unwrap_or(FORMAT);
+            ensure!(
+                format <= FORMAT,
+                "it has format {format}, and this trainer reads up to {FORMAT}"
+            );
+            let mut recipe: Self = toml::from_str(&text)?;
             recipe.check()?;
             recipe.anchor(&std::path::absolute(path)?.with_file_name(""));
             Ok(recipe)
@@ -142,11 +154,6 @@ impl Recipe {
     }
 
     fn check(&self) -> Result<()> {
-        ensure!(
-            self.format <= FORMAT,
-            "it has format {}, and this trainer reads up to {FORMAT}",
-            self.format
-        );
         let plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
         let named = self.name.starts_with(char::is_alphanumeric) && self.name.chars().all(plain);
         ensure!(named, "`name` names files, so it takes letters, digits, `-`, `_` and `.` only");

@@ -79,62 +79,116 @@ impl Network for Adapter<'_> {
 }
 
 impl Adapter<'_> {
+    /// For each text, the log-probability that the encoder alone gives the token at the index,
+    /// from all the others.
+    pub fn masked(&self, texts: &[(Vec<Token>, usize)]) -> Result<Vec<f64>> {
+        let (empty, mut all) = (self.graph.empty_inputs(PAST)?, Vec::new());
+        while all.len() < texts.len() {
+            let (first, mut feed) = (all.len(), Feed::default());
+            let mut count = 0;
+            for (text, index) in &texts[first..] {
+                if feed.tokens.len() >= TOKEN_BUDGET {
+                    break;
+                }
+                let mask = feed.tokens.len() + 1 + index;
+                feed.add_text(&[&[self.specials.start], &text[..], &[self.specials.end]].concat());
+                feed.tokens[mask] = self.specials.blank as i32;
+                feed.readings.extend(vec![mask as i32; self.order.readings()]);
+                count += 1;
+            }
+            let outputs = self.graph.run(
+                feed.inputs(self.order, 0)?.iter().chain(&empty),
+                &["words"],
+                &[],
+            )?;
+            for ((text, index), words) in texts[first..].iter().zip(outputs.rows("words", count)?) {
+                all.push(
+                    words
+                        .get(text[*index] as usize)
+                        .map_or(f64::NEG_INFINITY, |&value| value.into()),
+                );
+            }
+        }
+        Ok(all)
+    }
+
     fn run(&mut self, context: Vec<Token>, packing: &Packing) -> Result<Outputs> {
         const READ: [&str; 3] = ["blank_scores", "sides", "words"];
+        let mut feed = Feed::default();
         if let Some(encoded) = self.encoded.as_ref().filter(|encoded| encoded.context == context) {
-            let inputs = self.inputs(&[], packing, context.len(), encoded.unused)?;
+            feed.add_states(packing, context.len(), encoded.unused);
+            let inputs = feed.inputs(self.order, context.len() + encoded.unused)?;
             return self.graph.run(inputs.iter().chain(&encoded.past), &READ, &[]);
         }
         self.encoded = None;
+        feed.add_text(&context);
+        feed.add_states(packing, context.len(), 0);
         let empty = self.graph.empty_inputs(PAST)?;
         let kept: Vec<&str> = empty.iter().map(|(name, _)| &name[PAST.len()..]).collect();
-        let inputs = self.inputs(&context, packing, context.len(), 0)?;
-        let mut outputs = self.graph.run(inputs.iter().chain(&empty), &READ, &kept)?;
-        let past = kept
-            .iter()
-            .map(|name| Ok((format!("{PAST}{name}"), outputs.take(name)?)))
-            .collect::<Result<_>>()?;
-        self.encoded = Some(Encoded { context, past, unused: packing.tokens.len() });
+        let mut outputs =
+            self.graph.run(feed.inputs(self.order, 0)?.iter().chain(&empty), &READ, &kept)?;
+        let past = kept.iter().map(|name| Ok((format!("{PAST}{name}"), outputs.take(name)?)));
+        self.encoded = Some(Encoded {
+            context,
+            past: past.collect::<Result<_>>()?,
+            unused: packing.tokens.len(),
+        });
         Ok(outputs)
     }
+}
 
-    /// The inputs for `fresh`, which is the whole context or nothing, followed by the packing.
-    fn inputs(
-        &self,
-        fresh: &[Token],
-        packing: &Packing,
-        context: usize,
-        unused: usize,
-    ) -> Result<Vec<(String, DynValue)>> {
-        let (count, keys) =
-            (fresh.len() + packing.tokens.len(), context + unused + packing.tokens.len());
-        let after =
-            |first: usize, rest: &[i32]| (0..first as i32).chain(rest.iter().copied()).collect();
-        let context_row =
-            (0..keys).map(|key| if key < context { View::Plain } else { View::Hidden });
-        let views =
-            context_row.cycle().take(fresh.len() * keys).chain(packing.views(context, unused));
-        let readings = packing.readings.iter().flatten().map(|token| (fresh.len() + token) as i32);
+/// The inputs of one run, apart from the past keys and values.
+#[derive(Default)]
+struct Feed {
+    tokens: Vec<i32>,
+    positions: Vec<i32>,
+    shifted: Vec<i32>,
+    adapted: Vec<i32>,
+    /// One row for each token. Keys past a row's end are hidden.
+    views: Vec<Vec<View>>,
+    readings: Vec<i32>,
+}
+
+impl Feed {
+    /// Adds a text that the frozen encoder reads by itself.
+    fn add_text(&mut self, text: &[Token]) {
+        let row = [vec![View::Hidden; self.tokens.len()], vec![View::Plain; text.len()]].concat();
+        self.views.extend(vec![row; text.len()]);
+        self.tokens.extend(text.iter().map(|&token| token as i32));
+        self.positions.extend(0..text.len() as i32);
+        self.shifted.extend(0..text.len() as i32);
+        self.adapted.resize(self.tokens.len(), 0);
+    }
+
+    /// Adds states whose context is the first `context` keys, with `unused` keys after it.
+    fn add_states(&mut self, packing: &Packing, context: usize, unused: usize) {
+        let keys = context + unused + packing.tokens.len();
+        self.views.extend(packing.views(context, unused).chunks(keys).map(<[View]>::to_vec));
+        self.readings.extend(
+            packing.readings.iter().flatten().map(|token| (self.tokens.len() + token) as i32),
+        );
+        self.tokens.extend(packing.tokens.iter().map(|&token| token as i32));
+        self.positions.extend(&packing.positions);
+        self.shifted.extend(&packing.shifted);
+        self.adapted.resize(self.tokens.len(), 1);
+    }
+
+    fn inputs(self, order: Order, past: usize) -> Result<Vec<(String, DynValue)>> {
+        let (count, keys) = (self.tokens.len(), past + self.tokens.len());
+        let mut views = vec![View::Hidden as i32; count * keys];
+        for (row, seen) in views.chunks_mut(keys).zip(&self.views) {
+            row.iter_mut().zip(seen).for_each(|(cell, &view)| *cell = view as i32);
+        }
+        let key_positions = (0..past as i32).chain(self.positions.iter().copied()).collect();
+        let blanks = self.readings.len() / order.readings();
         Ok(vec![
-            integers(
-                "tokens",
-                &[count],
-                fresh.iter().chain(&packing.tokens).map(|&token| token as i32).collect(),
-            )?,
-            integers("positions", &[count], after(fresh.len(), &packing.positions))?,
-            integers("shifted", &[count], after(fresh.len(), &packing.shifted))?,
-            integers(
-                "adapted",
-                &[count],
-                (0..count).map(|token| i32::from(token >= fresh.len())).collect(),
-            )?,
-            integers("views", &[count, keys], views.map(|view| view as i32).collect())?,
-            integers("key_positions", &[keys], after(context + unused, &packing.positions))?,
-            integers(
-                "readings",
-                &[packing.readings.len(), self.order.readings()],
-                readings.collect(),
-            )?,
+            integers("tokens", &[count], self.tokens)?,
+            integers("positions", &[count], self.positions)?,
+            integers("shifted", &[count], self.shifted)?,
+            integers("adapted", &[count], self.adapted)?,
+            integers("views", &[count, keys], views)?,
+            integers("key_positions", &[keys], key_positions)?,
+            integers("readings", &[blanks, order.readings()], self.readings)?,
         ])
     }
 }

@@ -13,7 +13,10 @@ use super::{
     library::{ensure_runtime, wanted_wheel},
     paper::{self, Paper},
 };
-use crate::{blm::Network, cancel::Cancel};
+use crate::{
+    blm::{Network, Token},
+    cancel::Cancel,
+};
 
 pub struct Model {
     pub(crate) manifest: Manifest,
@@ -151,6 +154,14 @@ impl Model {
                 Box::new(Adapter { graph, order: self.manifest.order, specials, encoded: None })
             }
         }
+    }
+
+    /// For each text, `log p(token at the index | the others)`, if the model has a masked
+    /// language model inside.
+    pub fn masked(&self, texts: &[(Vec<Token>, usize)]) -> Option<Result<Vec<f64>>> {
+        let Manifest { order, specials, .. } = self.manifest;
+        let adapter = Adapter { graph: &self.graph, order, specials, encoded: None };
+        self.sides.is_none().then(|| adapter.masked(texts))
     }
 
     /// Whether the network can work on several gaps of one canvas at once.

@@ -15,7 +15,7 @@ use super::{Progress, cache, hub};
 use crate::cancel::Cancel;
 
 /// Raised whenever the same checkpoint would give other graphs, so that cached ones are rebuilt.
-const GRAPH_REVISION: u32 = 1;
+const GRAPH_REVISION: u32 = 2;
 
 /// A model that the executable carries.
 #[derive(Clone, Copy)]

@@ -156,3 +156,52 @@ impl Model for Adapter {
             + words.gather(1, &written.unsqueeze(1), false).squeeze_dim(1)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use lacuna::blm::{Action, Place, Sides};
+    use lacuna_onnx::Architecture;
+
+    use super::*;
+    use crate::{models::encoder_of, recipe::Recipe};
+
+    /// The expected values are those of Hugging Face's `transformers`, in 32 bits.
+    #[test]
+    fn untrained_adapters_reproduce_the_encoder_at_its_mask() {
+        let recipe =
+            Recipe::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../models/lacuna-en.toml").as_ref())
+                .unwrap();
+        let Architecture::Adapter(spec) = &recipe.model else { panic!() };
+        let model = Adapter::new(
+            spec,
+            &encoder_of(&recipe.model).unwrap().unwrap(),
+            Device::Cpu,
+            Kind::Float,
+        )
+        .unwrap();
+        let encode = |text: &str| model.vocabulary.encode(text).unwrap();
+        let filler = "The committee met on Tuesday and talked about the budget for a long time. ";
+        // The second text has 190 tokens, which is past the local attention window.
+        for (repeats, expected) in
+            [(0, [-2.679, -2.9005, -2.9352]), (6, [-2.6938, -4.9075, -3.6288])]
+        {
+            let around = filler.repeat(repeats);
+            let parts = [format!("{around}They also have ice cream which"), format!(". {around}")];
+            let canvas = Canvas::new(parts.map(|part| encode(part.trim_end())).to_vec());
+            let action = |word| Action {
+                place: Place { gap: 0, cell: 0 },
+                word: encode(word)[0],
+                sides: Sides::Neither,
+            };
+            let example = Example {
+                canvas,
+                actions: [" works", " is", " sells"].map(action).to_vec(),
+                weight: 1.0,
+            };
+            let found = Vec::<f32>::try_from(model.log_probabilities(&[example], false)).unwrap();
+            // The untrained choice of sides shifts all three alike.
+            let shifts = [0, 1, 2].map(|word| found[word] - expected[word]);
+            assert!(shifts.iter().all(|shift| (shift - shifts[0]).abs() < 1e-3), "{found:?}");
+        }
+    }
+}

@@ -206,7 +206,28 @@ impl Writer {
                 let total = log_sum(found.iter().map(|hypothesis| hypothesis.log_probability));
                 found.iter_mut().for_each(|hypothesis| hypothesis.log_probability -= total);
             }
-            Search::Beam(effort) => found = decoder.beam(canvas, effort.beam(top))?,
+            Search::Beam(effort) => {
+                found = decoder.beam(canvas, effort.beam(top))?;
+                if std::env::var("TUNE_DUMP").is_ok() {
+                    let [left, right] = canvas.parts() else { panic!() };
+                    let mut rows = Vec::new();
+                    for h in &found {
+                        let l = &left[left.len().saturating_sub(6)..];
+                        let r = &right[..right.len().min(5)];
+                        let words: Vec<Token> = h.canvas.words(0).collect();
+                        let text = [l, &words, r].concat();
+                        let next =
+                            self.model.masked(&[(text.clone(), l.len() + words.len())]).unwrap()?
+                                [0];
+                        rows.push(serde_json::json!([
+                            self.lexicon.render(&h.canvas.gaps()[0]).trim(),
+                            h.log_probability,
+                            next
+                        ]));
+                    }
+                    eprintln!("{}", serde_json::json!(rows));
+                }
+            }
             Search::Greedy => found.extend(decoder.greedy(canvas)?),
             Search::Sample { temperature, .. } => {
                 for _ in 0..top {

@@ -53,7 +53,7 @@ pub fn write(
             &scopes[usize::from(encoder.config.is_global(layer))],
         )?;
     }
-    writer.heads(&x, spec, &embeddings)
+    writer.heads(&x, &gate, spec, &embeddings)
 }
 
 impl Writer<'_> {
@@ -87,17 +87,17 @@ impl Writer<'_> {
     fn layer(&mut self, layer: usize, x: &Value, gate: &Value, scope: &Scope) -> Result<Value> {
         let name = |part: &str| format!("model.layers.{layer}.{part}");
         let normed = if layer == 0 { x.clone() } else { self.norm(x, &name("attn_norm"))? };
-        let qkv = self.linear(&normed, &name("attn.Wqkv"), Some(gate))?;
+        let qkv = self.linear(&normed, &name("attn.Wqkv"), gate)?;
         let mixed = self.attend(layer, &qkv, scope);
-        let mixed = self.linear(&mixed, &name("attn.Wo"), Some(gate))?;
+        let mixed = self.linear(&mixed, &name("attn.Wo"), gate)?;
         let x = self.g.op("Add", &[x, &mixed]);
 
         let normed = self.norm(&x, &name("mlp_norm"))?;
-        let both = self.linear(&normed, &name("mlp.Wi"), Some(gate))?;
+        let both = self.linear(&normed, &name("mlp.Wi"), gate)?;
         let [input, factor] = self.g.split(&both, 1);
         let activated = self.g.op("Gelu", &[&input]);
         let product = self.g.op("Mul", &[&activated, &factor]);
-        let output = self.linear(&product, &name("mlp.Wo"), Some(gate))?;
+        let output = self.linear(&product, &name("mlp.Wo"), gate)?;
         Ok(self.g.op("Add", &[&x, &output]))
     }
 
@@ -136,7 +136,13 @@ impl Writer<'_> {
         g.shape_op("Reshape", &mixed, &[&[-1, heads * size]])
     }
 
-    fn heads(&mut self, x: &Value, spec: &AdapterSpec, embeddings: &Weights) -> Result<()> {
+    fn heads(
+        &mut self,
+        x: &Value,
+        gate: &Value,
+        spec: &AdapterSpec,
+        embeddings: &Weights,
+    ) -> Result<()> {
         let (sides, features) = (spec.order.actions().len() as i64, spec.order.readings());
         let width = self.encoder.config.hidden_size as i64;
         let readings = self.g.input("readings", Type::Int32, &format!("blanks {features}"));
@@ -153,9 +159,14 @@ impl Writer<'_> {
         let log_probabilities = self.g.along("LogSoftmax", -1, &[&logits]);
         self.g.output("sides", &log_probabilities, &format!("blanks {sides}"));
 
-        let answering = self.g.shape_op("Slice", &vectors, &[&[0], &[sides], &[1]]);
-        let answering = self.g.shape_op("Reshape", &answering, &[&[-1, width]]);
-        let hidden = self.linear(&answering, "head.dense", None)?;
+        let gate = self.g.op("Gather", &[gate, &readings]);
+        let [answering, gate] = [(vectors, width), (gate, 1)].map(|(all, size)| {
+            let first = self.g.shape_op("Slice", &all, &[&[0], &[sides], &[1]]);
+            self.g.shape_op("Reshape", &first, &[&[-1, size]])
+        });
+        // This small matrix would cause a fifth of all the error of 8 bits.
+        let hidden = self.g.exact_linear(&answering, &self.encoder.tensor("head.dense.weight")?)?;
+        let hidden = self.adapt(&answering, hidden, "head.dense", &gate)?;
         let hidden = self.g.op("Gelu", &[&hidden]);
         let hidden = self.norm(&hidden, "head.norm")?;
         let logits = self.g.linear(&hidden, embeddings)?;
@@ -167,14 +178,16 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// A frozen matrix, plus its adapter if it has one, for the rows that `gate` lets through.
-    fn linear(&mut self, x: &Value, name: &str, gate: Option<&Value>) -> Result<Value> {
+    fn linear(&mut self, x: &Value, name: &str, gate: &Value) -> Result<Value> {
         let y = self.g.linear(x, &self.encoder.tensor(&format!("{name}.weight"))?)?;
+        self.adapt(x, y, name, gate)
+    }
+
+    /// Adds to `y` the change that a matrix's adapter makes, for the rows that `gate` lets through.
+    fn adapt(&mut self, x: &Value, y: Value, name: &str, gate: &Value) -> Result<Value> {
         let Some(down) = self.checkpoint.tensors.get(&format!("{name}.down")) else { return Ok(y) };
-        let mut narrow = self.g.exact_linear(x, down)?;
-        if let Some(gate) = gate {
-            narrow = self.g.op("Mul", &[&narrow, gate]);
-        }
+        let narrow = self.g.exact_linear(x, down)?;
+        let narrow = self.g.op("Mul", &[&narrow, gate]);
         let change =
             self.g.exact_linear(&narrow, self.checkpoint.tensor(&format!("{name}.up"))?)?;
         Ok(self.g.op("Add", &[&change, &y]))

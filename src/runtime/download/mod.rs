@@ -162,3 +162,6 @@ fn fetch(url: &str, offset: u64, events: &SyncSender<Result<Event>>) -> Result<(
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;
