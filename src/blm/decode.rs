@@ -18,6 +18,11 @@ pub trait Constraint {
 
     /// What a closed canvas says, or `None` to reject it. Canvases that say the same are one fill.
     fn reading(&self, canvas: &Canvas) -> Option<String>;
+
+    /// The log-probability that a beam ranks by and reports, where the caller has a prior of its own.
+    fn weigh(&self, hypothesis: &Hypothesis) -> f64 {
+        hypothesis.log_probability
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +43,9 @@ pub struct Beam {
     /// An open canvas is dropped when it is less than this many times as likely as the last fill
     /// that would be returned. Up to 1, nothing is lost on a left-to-right network.
     pub margin: f64,
+    /// While the best fill is less likely than this, the search is for at least `pool` fills.
+    pub doubt: f64,
+    pub pool: usize,
 }
 
 pub struct Decoder<'a> {
@@ -81,22 +89,37 @@ impl Decoder<'_> {
                     merge(&mut closed, reading, hypothesis);
                 }
             }
-            let last = best(&closed, beam.top)
-                .get(beam.top.saturating_sub(1))
-                .map(|last| last.log_probability);
-            let floor = last.map_or(f64::NEG_INFINITY, |last| last + beam.margin.ln());
-            let mut open = best(&open, beam.width);
-            open.retain(|hypothesis| hypothesis.log_probability > floor);
+            let mut fills = self.ranked(&closed);
+            let doubted = fills.first().is_some_and(|best| best.log_probability < beam.doubt.ln());
+            let top = if doubted { beam.top.max(beam.pool) } else { beam.top };
+            fills.truncate(top);
+            let last = fills.get(top.saturating_sub(1));
+            let floor =
+                last.map_or(f64::NEG_INFINITY, |last| last.log_probability + beam.margin.ln());
+            let mut open: Vec<Hypothesis> =
+                open.into_iter().map(|(_, hypothesis)| hypothesis).collect();
+            open.retain(|hypothesis| self.constraint.weigh(hypothesis) > floor);
+            open.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
+            open.truncate(if doubted { beam.width.max(beam.pool / 2) } else { beam.width });
             if open.is_empty() {
-                return Ok(best(&closed, beam.top));
+                return Ok(fills);
             }
-            let proposals =
-                self.propose(&open, beam.width.saturating_add(beam.top).saturating_mul(2))?;
+            let proposals = self.propose(&open, 2 * (beam.width + beam.top.max(beam.pool)))?;
             let pairs = open.iter().zip(proposals);
             next = pairs
                 .flat_map(|(from, proposals)| proposals.into_iter().map(|p| from.then(p)))
                 .collect();
         }
+    }
+
+    fn ranked(&self, closed: &[(String, Hypothesis)]) -> Vec<Hypothesis> {
+        let weighed = |(_, fill): &(_, Hypothesis)| Hypothesis {
+            log_probability: self.constraint.weigh(fill),
+            ..fill.clone()
+        };
+        let mut fills: Vec<_> = closed.iter().map(weighed).collect();
+        fills.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
+        fills
     }
 
     fn walk(
@@ -151,10 +174,4 @@ fn merge<K: PartialEq>(pool: &mut Vec<(K, Hypothesis)>, key: K, new: Hypothesis)
         *old = new;
     }
     old.log_probability = log_probability;
-}
-
-fn best<K>(pool: &[(K, Hypothesis)], count: usize) -> Vec<Hypothesis> {
-    let mut sorted: Vec<_> = pool.iter().map(|(_, hypothesis)| hypothesis).collect();
-    sorted.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
-    sorted.into_iter().take(count).cloned().collect()
 }

@@ -190,7 +190,10 @@ fn a_wide_beam_equals_exhaustive_search() {
         let mut exact = HashMap::new();
         Toy { words: 2 }.exhaust(&canvas, 1.0, limit, &mut exact);
         let fills = decode(2, limit, |decoder| {
-            decoder.beam(&canvas, Beam { width: 10_000, top: 10_000, margin: 0.0 })
+            decoder.beam(
+                &canvas,
+                Beam { width: 10_000, top: 10_000, margin: 0.0, doubt: 0.0, pool: 0 },
+            )
         });
         assert_eq!(fills.len(), exact.len());
         assert!(fills.is_sorted_by(|a, b| a.log_probability >= b.log_probability));
@@ -209,7 +212,7 @@ fn every_decoder_closes_every_blank_within_the_limit() {
     let canvas = Canvas::new(vec![vec![1], vec![0], vec![2, 2], vec![]]);
     for limit in 1..=6 {
         let mut fills = decode(3, limit, |decoder| {
-            decoder.beam(&canvas, Beam { width: 2, top: 3, margin: 1.0 })
+            decoder.beam(&canvas, Beam { width: 2, top: 3, margin: 1.0, doubt: 0.0, pool: 0 })
         });
         fills.push(decode(3, limit, |decoder| decoder.greedy(&canvas)).unwrap());
         fills.push(

@@ -4,6 +4,7 @@
 //! agree, and a few rival sets of fills stay in the running.
 
 mod cloze;
+mod fluency;
 mod window;
 mod wording;
 
@@ -57,6 +58,8 @@ impl Effort {
         Beam {
             width: tune("TUNE_WIDTH").map_or(width, |w| w as usize),
             top,
+            doubt: if self == Self::Low { 0.0 } else { fluency::DOUBT },
+            pool: fluency::POOL,
             margin: tune("TUNE_MARGIN").unwrap_or(margin),
         }
     }
@@ -138,14 +141,11 @@ impl Writer {
                 {
                     break;
                 }
-                let canvas = tokens.canvas(gaps.clone(), |gap| {
-                    Some(&earlier.fills.get(gap)?.as_ref()?.tokens[..])
-                });
+                let written = |gap: usize| Some(&earlier.fills.get(gap)?.as_ref()?.tokens[..]);
+                let canvases = [1, 2].map(|masks| tokens.canvas(gaps.clone(), masks, written));
                 let wording = self.wording(cloze, gaps.clone(), earlier);
-                let found = self.decode(&canvas, &wording, keep, search, &mut rng, cancel)?;
-                next.extend(
-                    found.iter().map(|hypothesis| self.extend(earlier, &canvas, hypothesis)),
-                );
+                let found = self.decode(&canvases, &wording, keep, search, &mut rng, cancel)?;
+                next.extend(found.iter().map(|fill| self.extend(earlier, &canvases[0], fill)));
                 next.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
             }
             if next.is_empty() {
@@ -184,9 +184,10 @@ impl Writer {
         Wording { lexicon: &self.lexicon, seams: gaps.filter_map(seam).collect() }
     }
 
+    /// Takes the canvas twice: with one mask for each other gap, and with two.
     fn decode(
         &self,
-        canvas: &Canvas,
+        [canvas, roomy]: &[Canvas; 2],
         wording: &Wording<'_>,
         top: usize,
         search: Search,
@@ -200,32 +201,28 @@ impl Writer {
             Decoder { network: &mut *self.model.network(), constraint: wording, limit, cancel };
         let mut found: Vec<Hypothesis> = Vec::new();
         match search {
-            Search::Beam(effort) if demands().any(|demand| *demand != Demand::default()) => {
-                // The user has ruled the other fills out, so those that are left share the probability.
-                found = decoder.beam(canvas, effort.beam(top.max(8)))?;
-                let total = log_sum(found.iter().map(|hypothesis| hypothesis.log_probability));
-                found.iter_mut().for_each(|hypothesis| hypothesis.log_probability -= total);
-            }
             Search::Beam(effort) => {
-                found = decoder.beam(canvas, effort.beam(top))?;
-                if std::env::var("TUNE_DUMP").is_ok() {
-                    let [left, right] = canvas.parts() else { panic!() };
-                    let mut rows = Vec::new();
-                    for h in &found {
-                        let l = &left[left.len().saturating_sub(6)..];
-                        let r = &right[..right.len().min(5)];
-                        let words: Vec<Token> = h.canvas.words(0).collect();
-                        let text = [l, &words, r].concat();
-                        let next =
-                            self.model.masked(&[(text.clone(), l.len() + words.len())]).unwrap()?
-                                [0];
-                        rows.push(serde_json::json!([
-                            self.lexicon.render(&h.canvas.gaps()[0]).trim(),
-                            h.log_probability,
-                            next
-                        ]));
+                let demanding = demands().any(|demand| *demand != Demand::default());
+                let beam = effort.beam(if demanding { top.max(8) } else { top });
+                if canvas == roomy || self.model.fills_jointly() {
+                    found = decoder.beam(canvas, beam)?;
+                } else {
+                    // One mask is how training shows another gap, and is the more accurate. But
+                    // where little else is known, the encoder takes it for exactly one token, and
+                    // bends this fill to suit.
+                    found = decoder.beam(canvas, Beam { doubt: 0.0, ..beam })?;
+                    if found.first().is_none_or(|best| best.log_probability < beam.doubt.ln()) {
+                        found = decoder.beam(roomy, beam)?;
                     }
-                    eprintln!("{}", serde_json::json!(rows));
+                }
+                if effort != Effort::Low {
+                    cancel.check()?;
+                    fluency::rerank(&self.model, wording, &mut found)?;
+                }
+                // What the user has ruled out leaves its probability to the rest.
+                let total = log_sum(found.iter().map(|fill| fill.log_probability));
+                if demanding || total > 0.0 {
+                    found.iter_mut().for_each(|fill| fill.log_probability -= total);
                 }
             }
             Search::Greedy => found.extend(decoder.greedy(canvas)?),

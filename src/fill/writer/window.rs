@@ -20,7 +20,7 @@ pub struct Tokens {
     lead: Vec<Token>,
     /// Of a long part, only the two ends.
     parts: Vec<Vec<Token>>,
-    blank: Token,
+    blanks: [Token; 2],
     window: usize,
     joint: bool,
 }
@@ -45,7 +45,7 @@ impl Tokens {
             parts: (0..cloze.parts.len())
                 .map(|index| encode(&cloze.model_part(index)))
                 .collect::<Result<_>>()?,
-            blank: model.manifest.specials.blank,
+            blanks: [model.manifest.specials.blank; 2],
             window,
             joint: model.fills_jointly(),
         })
@@ -67,17 +67,18 @@ impl Tokens {
         first..end
     }
 
-    /// The canvas for `gaps`. Other gaps read as `written` has them, or as a blank.
+    /// The canvas for `gaps`. Other gaps read as `written` has them, or as one or two `masks`.
     pub fn canvas<'a>(
         &'a self,
         gaps: Range<usize>,
+        masks: usize,
         written: impl Fn(usize) -> Option<&'a [Token]>,
     ) -> Canvas {
         let between = &self.parts[gaps.start + 1..gaps.end];
         let room = self
             .window
             .saturating_sub(2 + gaps.len() + between.iter().map(Vec::len).sum::<usize>());
-        let gap = |gap: usize| written(gap).unwrap_or(std::slice::from_ref(&self.blank));
+        let gap = |gap: usize| written(gap).unwrap_or(&self.blanks[..masks]);
         let earlier = (0..gaps.start).rev().flat_map(|index| [gap(index), &self.parts[index]]);
         let leftwards =
             std::iter::once(&self.parts[gaps.start][..]).chain(earlier).chain([&self.lead[..]]);
@@ -106,8 +107,8 @@ mod tests {
     #[test]
     fn a_long_passage_is_cut_around_the_gap() {
         let parts = vec![vec![1, 2], (10..20).collect(), (20..30).collect(), vec![3]];
-        let tokens = Tokens { lead: vec![9], parts, blank: 0, window: 11, joint: false };
-        let cut = |gap: usize| tokens.canvas(gap..gap + 1, |_| None).parts().to_vec();
+        let tokens = Tokens { lead: vec![9], parts, blanks: [0; 2], window: 11, joint: false };
+        let cut = |gap: usize| tokens.canvas(gap..gap + 1, 1, |_| None).parts().to_vec();
         assert_eq!(cut(0), [vec![9, 1, 2], vec![10, 11, 12, 13, 14]]);
         assert_eq!(cut(1), [vec![16, 17, 18, 19], vec![20, 21, 22, 23]]);
         assert_eq!(cut(2), [vec![23, 24, 25, 26, 27, 28, 29], vec![3]]);
@@ -118,13 +119,13 @@ mod tests {
         let tokens = Tokens {
             lead: vec![],
             parts: vec![vec![1], vec![2], vec![3], vec![4]],
-            blank: 0,
+            blanks: [0; 2],
             window: 64,
             joint: false,
         };
         assert_eq!(
-            tokens.canvas(1..2, |gap| (gap == 0).then_some(&[7, 8][..])).parts(),
-            [vec![1, 7, 8, 2], vec![3, 0, 4]]
+            tokens.canvas(1..2, 2, |gap| (gap == 0).then_some(&[7, 8][..])).parts(),
+            [vec![1, 7, 8, 2], vec![3, 0, 0, 4]]
         );
     }
 }

@@ -3,9 +3,12 @@
 
 use super::{Demand, Length};
 use crate::{
-    blm::{Action, Canvas, Cell, Constraint, Token},
+    blm::{Action, Canvas, Cell, Constraint, Hypothesis, Token, log_sum},
     runtime::Vocabulary,
 };
+
+/// In log-odds for each word.
+const LENGTH_PRIOR: f64 = 0.3;
 
 /// Words that Lacuna never writes of its own accord, with or without a final `s`.
 const SLURS: &str = include_str!("slurs.txt");
@@ -83,9 +86,37 @@ impl Constraint for Wording<'_> {
         let acceptable = fills.iter().zip(&self.seams).all(|(fill, seam)| seam.accepts(fill));
         acceptable.then(|| fills.join("\n"))
     }
+
+    /// Models overrate short fills a little, so each word beyond two raises a fill's odds.
+    fn weigh(&self, hypothesis: &Hypothesis) -> f64 {
+        let extra = self.words(&hypothesis.canvas) as f64 - 2.0 * self.seams.len() as f64;
+        let raised = hypothesis.log_probability
+            + std::env::var("TUNE_PRIOR").map_or(LENGTH_PRIOR, |v| v.parse().unwrap()) * extra;
+        let against = (-hypothesis.log_probability.exp_m1()).max(0.0).ln();
+        raised - log_sum([raised, against])
+    }
 }
 
 impl Wording<'_> {
+    /// The written words in all gaps, with each open blank as one more.
+    pub fn words(&self, canvas: &Canvas) -> usize {
+        canvas
+            .gaps()
+            .iter()
+            .map(|cells| self.lexicon.render(cells).split_whitespace().count())
+            .sum()
+    }
+
+    /// How many longer tokens of the first gap also stand close by in the text.
+    pub fn echoes(&self, canvas: &Canvas) -> usize {
+        let near =
+            || canvas.parts()[0].iter().rev().take(12).chain(canvas.parts()[1].iter().take(12));
+        canvas
+            .words(0)
+            .filter(|word| self.lexicon.spell(*word).len() > 4 && near().any(|other| other == word))
+            .count()
+    }
+
     fn meets(&self, demand: &Demand, canvas: &Canvas, action: Action) -> bool {
         let (cells, at) = (&canvas.gaps()[action.place.gap], action.place.cell);
         let fixed = cells.iter().take_while(|cell| **cell != Cell::Blank).count();
