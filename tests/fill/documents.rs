@@ -64,7 +64,7 @@ fn the_trace_adds_one_word_a_step() {
 #[test]
 fn a_blank_that_touches_its_neighbours_gets_spaces() {
     assert_eq!(
-        Folder::new().tiny(&["--text", "They also have___which ___."]).text().trim_end(),
+        Folder::new().tiny(&["--text", "They also have____which ___."]).text().trim_end(),
         MEMORISED
     );
 }

@@ -65,8 +65,8 @@ fn doubled_first_runs_build_one_bundle_and_a_damaged_one_is_rebuilt() {
 
     let [bundle] = &folder.bundles()[..] else { panic!("{:?}", folder.bundles()) };
     assert!(run(&mut folder.fresh(&["model", "list"])).text().contains(bundle.to_str().unwrap()));
-    fs::write(bundle.join("int8.data"), "").unwrap();
-    run(&mut folder.fresh(&["model", "verify", &model])).fails(&["int8.data is truncated"]);
+    fs::write(bundle.join("int8.onnx"), "").unwrap();
+    run(&mut folder.fresh(&["model", "verify", &model])).fails(&["int8.onnx is truncated"]);
     assert!(fill().stderr.contains("Rebuilding"));
     assert!(run(&mut folder.fresh(&["model", "verify", &model])).text().contains("intact"));
 }

@@ -48,7 +48,7 @@ pub fn download(
         return Ok(());
     }
     let partial = target.with_added_extension("partial");
-    let resumed = partial.exists();
+    let resumed = fs::metadata(&partial).is_ok_and(|earlier| earlier.len() > 0);
     receive(request, &partial, progress, cancel)?;
     if resumed && !has_digest(&partial, request.digest) {
         // The fault may lie in the part from last time.

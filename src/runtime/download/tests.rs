@@ -45,7 +45,7 @@ impl Mock {
                     line.to_lowercase()
                         .strip_prefix("range: bytes=")?
                         .trim_end_matches('-')
-                        .parse()
+                        .parse::<usize>()
                         .ok()
                 };
                 let offset: usize = head.filter_map(range).sum();
