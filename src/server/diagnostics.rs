@@ -40,12 +40,12 @@ pub async fn run(server: Server) {
 
 async fn publish(server: Server, uri: Url) {
     let Some(document) = server.document(&uri) else {
-        return server.client.publish_diagnostics(uri, Vec::new(), None).await;
+        return server.output.publish_diagnostics(&uri, None, &[]);
     };
     if let Some(error) = document.error() {
         server.tell_once(MessageType::WARNING, &format!("{uri}: {error}"));
     }
-    server.client.publish_diagnostics(uri, diagnostics(&document), Some(document.version)).await;
+    server.output.publish_diagnostics(&uri, Some(document.version), &diagnostics(&document));
     server.refresh_plugin(&document.uri);
     if !document.blanks().is_empty() {
         server.prefetch.add(&document.uri);

@@ -36,9 +36,10 @@ pub type ChooseModel = Box<dyn Fn(&Config) -> runtime::Settings + Send + Sync>;
 
 /// Serves one editor over standard input and output, until it leaves.
 pub fn run(choose_model: ChooseModel) -> anyhow::Result<ExitCode> {
-    transport::serve_stdio(|client| {
+    transport::serve_stdio(|client, output| {
         Server(Arc::new(State {
             client,
+            output,
             choose_model,
             editor: OnceLock::new(),
             settings: settings::Layers::default(),
@@ -58,6 +59,7 @@ struct Server(Arc<State>);
 
 struct State {
     client: Client,
+    output: transport::Output,
     choose_model: ChooseModel,
     editor: OnceLock<capabilities::Editor>,
     settings: settings::Layers,

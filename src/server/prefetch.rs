@@ -39,8 +39,17 @@ struct State {
 #[derive(Clone, Default)]
 struct Attention {
     offset: usize,
+    /// Whether the user came here by asking for fills, not by typing.
+    asking: bool,
     /// The bytes for which the editor last wanted previews.
     shown: Option<Range<usize>>,
+}
+
+impl State {
+    fn move_to(&mut self, uri: &Url, offset: usize, asking: bool) {
+        let attention = self.attention.entry(uri.clone()).or_default();
+        (attention.offset, attention.asking) = (offset, asking);
+    }
 }
 
 impl Queue {
@@ -52,13 +61,13 @@ impl Queue {
     }
 
     pub fn look_at(&self, uri: &Url, offset: usize) {
-        lock(&self.state).attention.entry(uri.clone()).or_default().offset = offset;
+        lock(&self.state).move_to(uri, offset, true);
         self.add(uri);
     }
 
     pub fn edited(&self, uri: &Url, offset: usize) {
         let mut state = lock(&self.state);
-        state.attention.entry(uri.clone()).or_default().offset = offset;
+        state.move_to(uri, offset, false);
         state.last_edit = Some(Instant::now());
     }
 
@@ -104,8 +113,13 @@ async fn compute_one(server: Server, uri: Url) {
     let all = 0..document.blanks().len();
     let near = nearest(&document, all, attention.offset, document.project.settings.prefetch);
     let shown = attention.shown.iter().flat_map(|range| on_screen(&server, &document, range));
-    let targets = near.into_iter().chain(shown).map(|blank| Target::blank(&document, blank));
-    for target in targets.filter(|target| target.cached(&server).is_none()).collect::<Vec<_>>() {
+    let due = |blank: usize, next_to_be_asked: bool| {
+        let target = Target::blank(&document, blank);
+        let missing = next_to_be_asked && target.cached(&server).is_none();
+        (missing || target.preview_is_due(&server)).then_some(target)
+    };
+    let near = near.into_iter().filter_map(|blank| due(blank, attention.asking));
+    for target in near.chain(shown.filter_map(|blank| due(blank, false))).collect::<Vec<_>>() {
         if target.fills(&server, Patience::Brief, Urgency::Ahead).await.is_ok() {
             let mut state = lock(&server.prefetch.state);
             if !state.waiting.contains(&uri) {

@@ -1,19 +1,15 @@
 //! What the user wants fills for: a blank, a blank with the start of a word typed against it, or
 //! words to say otherwise. The last two are blanks in a variant of the text.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+mod answers;
+
 use std::ops::Range;
 use std::sync::Arc;
 
-use tower_lsp::jsonrpc::Result;
-
-use super::Server;
 use super::document::Document;
-use super::model::{self, Fills, Patience, Urgency};
-use super::present;
 use crate::blanks::{self, Kind};
 use crate::edit::Edit;
-use crate::fill::{self, Ask, Origin, Suggestion};
+use crate::fill::{self, Suggestion};
 
 const MAX_PREFIX_CHARS: usize = 40;
 const MAX_REWORDED_WORDS: usize = 12;
@@ -117,69 +113,6 @@ impl Target {
     /// The text that a fill replaces.
     pub fn text(&self) -> &str {
         &self.document.text()[self.range.clone()]
-    }
-
-    fn key(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        let context = self.variant.context_key(self.blank);
-        (context, self.document.project.id, &self.prefix, self.rewording).hash(&mut hasher);
-        hasher.finish()
-    }
-
-    /// The fills, if they have been computed.
-    pub fn cached(&self, server: &Server) -> Option<Fills> {
-        server.loaded(&self.document.project)?.scheduler.cached(self.key())
-    }
-
-    /// The best fill, if it has been computed and may be shown unasked.
-    pub fn preview(&self, server: &Server) -> Option<Suggestion> {
-        let settings = &self.document.project.settings;
-        self.cached(server)?.first().filter(|best| present::is_sure(best, settings)).cloned()
-    }
-
-    /// The ranked fills for something the user did. Their neighbours are computed next.
-    pub async fn ask(&self, server: &Server, patience: Patience) -> Result<Fills> {
-        server.prefetch.look_at(&self.document.uri, self.range.start);
-        self.fills(server, patience, Urgency::Asked).await
-    }
-
-    pub async fn fills(
-        &self,
-        server: &Server,
-        patience: Patience,
-        urgency: Urgency,
-    ) -> Result<Fills> {
-        let fresh = self.cached(server).is_none();
-        let fills = self.document.while_current(self.compute(server, patience, urgency)).await?;
-        if fresh && self.prefix.is_empty() && !self.rewording && self.preview(server).is_some() {
-            server.refresh_previews(&self.document.uri);
-        }
-        if !self.rewording {
-            return Ok(fills);
-        }
-        // Other words must not bring another fact.
-        let other = |fill: &&Suggestion| {
-            matches!(fill.origin, Origin::Written)
-                && fill.text.to_lowercase() != self.text().to_lowercase()
-        };
-        Ok(fills.iter().filter(other).cloned().collect())
-    }
-
-    async fn compute(
-        &self,
-        server: &Server,
-        patience: Patience,
-        urgency: Urgency,
-    ) -> Result<Fills> {
-        let loaded = server.load(&self.document.project, patience).await?;
-        let top = self.document.project.settings.suggestions + usize::from(self.rewording);
-        let (model, variant, blank, prefix) =
-            (loaded.clone(), self.variant.clone(), self.blank, self.prefix.clone());
-        let answer = loaded.scheduler.answer(self.key(), urgency, move |cancel| {
-            let ask = Ask { top, prefix: prefix.clone(), ..Ask::default() };
-            Ok(model.filler.suggest(&variant, blank, &ask, cancel)?.into())
-        });
-        answer.await.map_err(model::to_error)
     }
 
     pub fn edit(&self, fill: &Suggestion) -> Edit {

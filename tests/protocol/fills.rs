@@ -111,3 +111,16 @@ fn a_long_fill_shows_progress_and_stops_when_it_is_cancelled_or_outdated() {
         client.take(|it| it["params"]["token"] == token && it["params"]["value"]["kind"] == "end");
     }
 }
+
+#[test]
+fn typing_in_another_paragraph_keeps_the_previews() {
+    let mut client = Client::with_model(modern(), Value::Null);
+    client.open(&format!("Hello\n\n{THANKS}"));
+    client.next("workspace/inlayHint/refresh");
+    // This editor's hints never wait for the model, so they can only come from the cache.
+    client.edit(5..5, " there,");
+    assert_eq!(each(&hints(&mut client), "label"), ["much"]);
+    let thank = client.text.find("Thank").unwrap();
+    client.edit(thank..thank + "Thank you".len(), "It was");
+    assert!(!each(&hints(&mut client), "label").contains(&"much"));
+}

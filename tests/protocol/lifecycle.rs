@@ -83,6 +83,14 @@ fn malformed_messages_get_errors_and_the_server_goes_on() {
     assert_eq!(client.covered(&diagnostics), ["___"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn what_a_library_prints_goes_to_the_log() {
+    let client = Client::without_model(json!({}));
+    let target = |fd| std::fs::read_link(format!("/proc/{}/fd/{fd}", client.wire.child.id()));
+    assert_eq!(target(1).unwrap(), target(2).unwrap());
+}
+
 /// Counts wake-ups and processor time, not seconds, so a busy machine changes nothing.
 #[cfg(target_os = "linux")]
 #[test]

@@ -14,23 +14,30 @@ pub async fn handle(server: &Server, params: InlayHintParams) -> Result<Option<V
     if !server.editor().refreshes_hints {
         let computed = async {
             for blank in prefetch::on_screen(server, &document, &range) {
-                _ = Target::blank(&document, blank)
-                    .fills(server, Patience::Brief, Urgency::Ahead)
-                    .await;
+                let target = Target::blank(&document, blank);
+                if target.preview_is_due(server) {
+                    _ = target.fills(server, Patience::Brief, Urgency::Ahead).await;
+                }
             }
             Ok(())
         };
         document.while_current(computed).await?;
     }
-    let hints = server.previews(&document, range).into_iter().map(|(blank, fill)| InlayHint {
-        position: document.blank_range(blank).end,
-        label: present::brief(&fill.text).into(),
-        kind: None,
-        text_edits: Some(vec![document.text_edit(&Target::blank(&document, blank).edit(&fill))]),
-        tooltip: Some(present::detail(&fill).into()),
-        padding_left: Some(true),
-        padding_right: None,
-        data: None,
+    let hints = server.previews(&document, range).into_iter().map(|(blank, fill)| {
+        let target = Target::blank(&document, blank);
+        InlayHint {
+            position: document.blank_range(blank).end,
+            label: present::brief(&fill.text).into(),
+            kind: None,
+            // A preview whose source may just have changed is shown, but cannot be accepted.
+            text_edits: target
+                .cached(server)
+                .map(|_| vec![document.text_edit(&target.edit(&fill))]),
+            tooltip: Some(present::detail(&fill).into()),
+            padding_left: Some(true),
+            padding_right: None,
+            data: None,
+        }
     });
     Ok(Some(hints.collect()))
 }

@@ -31,7 +31,11 @@ pub async fn run(server: Server, model: Arc<Model>) {
     let state = match result {
         Ok(filler) => {
             tracing::info!("loaded {} on {}", filler.name(), filler.device());
-            State::Ready(Arc::new(Loaded { filler, scheduler: Scheduler::new() }))
+            State::Ready(Arc::new(Loaded {
+                filler,
+                scheduler: Scheduler::new(),
+                latest: Default::default(),
+            }))
         }
         Err(error) if error.is::<Cancelled>() => {
             State::Unavailable(format!("loading the model was cancelled; {HOW_TO_GET_IT}"))

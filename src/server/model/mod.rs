@@ -4,11 +4,12 @@ mod cache;
 mod load;
 mod scheduler;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
 use tower_lsp::jsonrpc::{Error, Result};
 
+use self::cache::Cache;
 use self::scheduler::Scheduler;
 pub use self::scheduler::{Urgency, blocking};
 use super::project::Project;
@@ -24,6 +25,8 @@ pub type Fills = Arc<[Suggestion]>;
 pub struct Loaded {
     pub filler: Filler,
     pub scheduler: Scheduler<Fills>,
+    /// The last fills of each blank by its passage, whatever the rest of the document said then.
+    pub latest: Mutex<Cache<u64, Fills>>,
 }
 
 #[derive(Clone)]

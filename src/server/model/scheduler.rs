@@ -10,8 +10,6 @@ use super::cache::Cache;
 use crate::cancel::{Cancel, Cancelled};
 use crate::server::lock;
 
-const CACHED_ANSWERS: usize = 4096;
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Urgency {
     /// The user waits for it.
@@ -41,8 +39,12 @@ impl Drop for Priority {
 
 impl<T: Clone + Send + 'static> Scheduler<T> {
     pub fn new() -> Self {
-        let cache = Arc::new(Mutex::new(Cache::new(CACHED_ANSWERS)));
-        Self { cache, turn: Arc::default(), asked: watch::Sender::new(0), ahead: Mutex::default() }
+        Self {
+            cache: Arc::default(),
+            turn: Arc::default(),
+            asked: watch::Sender::new(0),
+            ahead: Mutex::default(),
+        }
     }
 
     pub fn cached(&self, key: u64) -> Option<T> {

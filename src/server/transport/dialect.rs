@@ -45,17 +45,20 @@ impl Dialect {
         }
     }
 
+    pub fn spelling(&self, uri: &str) -> String {
+        self.spellings.get(uri).map_or(uri, String::as_str).to_owned()
+    }
+
     fn respell(&self, value: &mut Value) {
-        let spelling = |uri: &str| self.spellings.get(uri).map_or(uri, String::as_str).to_owned();
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| self.respell(item)),
             Value::Object(fields) => {
                 for (name, value) in fields {
                     match (name.as_str(), value) {
-                        ("uri", Value::String(uri)) => *uri = spelling(uri),
+                        ("uri", Value::String(uri)) => *uri = self.spelling(uri),
                         ("changes", Value::Object(changes)) => {
                             let by_uri = std::mem::take(changes).into_iter();
-                            changes.extend(by_uri.map(|(uri, edits)| (spelling(&uri), edits)));
+                            changes.extend(by_uri.map(|(uri, edits)| (self.spelling(&uri), edits)));
                         }
                         (_, value) => self.respell(value),
                     }

@@ -3,26 +3,30 @@
 
 mod dialect;
 mod framing;
+mod output;
 mod process;
 mod session;
 
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::process::ExitCode;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use serde_json::Value;
 use tower_lsp::Client;
 
+pub use self::output::Output;
 use super::{Server, methods};
 
 /// How long cancelled work gets to clean up, and a slow editor to read the last answers.
 const GRACE: Duration = Duration::from_secs(1);
 
-pub fn serve_stdio(server: impl FnOnce(Client) -> Server) -> anyhow::Result<ExitCode> {
+pub fn serve_stdio(server: impl FnOnce(Client, Output) -> Server) -> anyhow::Result<ExitCode> {
     let stdout = process::take_stdout()?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .on_thread_start(process::give_way)
+        .build()?;
 
     let (to_session, incoming) = tokio::sync::mpsc::channel(256);
     thread::spawn(move || {
@@ -33,24 +37,16 @@ pub fn serve_stdio(server: impl FnOnce(Client) -> Server) -> anyhow::Result<Exit
             }
         }
     });
-    let (outgoing, from_session) = mpsc::channel();
+    let (output, bodies) = Output::new();
     let (written, all_written) = mpsc::channel();
-    thread::spawn(move || written.send(write_all(stdout, &from_session)));
+    thread::spawn(move || written.send(output::write_all(stdout, bodies)));
 
-    let (service, socket) = methods::service(server);
-    let clean = runtime.block_on(session::run(service, socket, incoming, outgoing));
+    let (service, socket) = methods::service(|client| server(client, output.clone()));
+    // Editors kill a server that lingers after `exit`, and freeing a model takes a while.
+    std::mem::forget(service.inner().clone());
+    let clean = runtime.block_on(session::run(service, socket, incoming, output.clone()));
+    output.close();
     runtime.shutdown_timeout(GRACE);
     _ = all_written.recv_timeout(GRACE);
     Ok(process::end(u8::from(!clean)))
-}
-
-fn write_all(output: impl Write, messages: &mpsc::Receiver<Value>) -> io::Result<()> {
-    let mut output = BufWriter::new(output);
-    for message in messages {
-        let body = serde_json::to_vec(&message)?;
-        write!(output, "Content-Length: {}\r\n\r\n", body.len())?;
-        output.write_all(&body)?;
-        output.flush()?;
-    }
-    Ok(())
 }

@@ -22,6 +22,16 @@ pub fn take_stdout() -> io::Result<impl Write + Send> {
     Ok(io::stdout())
 }
 
+/// Lowers the priority of a thread that runs the model, and of those that it starts, so that a
+/// keystroke does not queue behind them. Only Linux has a nice value for each thread.
+pub fn give_way() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the call touches no memory.
+    unsafe {
+        libc::nice(5);
+    }
+}
+
 #[cfg(unix)]
 fn exists(process: u64) -> bool {
     libc::pid_t::try_from(process).is_ok_and(|process| {

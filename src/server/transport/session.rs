@@ -1,7 +1,6 @@
 //! The message loop.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::mpsc::Sender;
 
 use futures::future::BoxFuture;
 use futures::{FutureExt, SinkExt, StreamExt};
@@ -15,18 +14,18 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::dialect::Dialect;
 use super::framing::Frame;
-use super::process;
+use super::{Output, process};
+use crate::server::lock;
 
 /// Serves until `exit`, the end of the input or of the editor. True if `shutdown` came first.
 pub async fn run<S: LanguageServer>(
     mut service: LspService<S>,
     socket: ClientSocket,
     mut incoming: Receiver<Frame>,
-    outgoing: Sender<Value>,
+    output: Output,
 ) -> bool {
     let (mut to_editor, mut answers) = socket.split();
     let mut handlers = JoinSet::new();
-    let mut dialect = Dialect::default();
     let mut editor_gone = process::editor_gone(None).boxed();
     let mut shut_down = false;
     loop {
@@ -36,7 +35,7 @@ pub async fn run<S: LanguageServer>(
             Some(request) = to_editor.next() => Some(request_to_json(request)),
             Some(done) = handlers.join_next() => done.ok().flatten(),
             () = &mut editor_gone => break,
-            frame = incoming.recv() => match frame.map(|frame| classify(frame, &mut dialect)) {
+            frame = incoming.recv() => match frame.map(|frame| classify(frame, &mut lock(&output.dialect))) {
                 None => break,
                 Some(Incoming::Malformed(reply)) => Some(reply),
                 Some(Incoming::Answer(answer)) => answers.send(answer).await.ok().and(None),
@@ -60,11 +59,8 @@ pub async fn run<S: LanguageServer>(
                 }
             },
         };
-        if let Some(mut message) = message {
-            dialect.outgoing(&mut message);
-            if outgoing.send(message).is_err() {
-                break;
-            }
+        if message.is_some_and(|message| !output.send(message)) {
+            break;
         }
     }
     shut_down
@@ -178,9 +174,10 @@ mod tests {
             to_server.try_send(Ok(message)).unwrap();
         }
         drop(to_server);
-        let (outgoing, replies) = std::sync::mpsc::channel();
-        assert!(run(service, socket, incoming, outgoing).await);
-        let codes: Vec<_> = replies.iter().map(|reply| reply["error"]["code"].as_i64()).collect();
+        let (output, replies) = Output::new();
+        assert!(run(service, socket, incoming, output).await);
+        let replies = replies.iter().map(|body| serde_json::from_slice::<Value>(&body).unwrap());
+        let codes: Vec<_> = replies.map(|reply| reply["error"]["code"].as_i64()).collect();
         assert_eq!(codes, [None, Some(-32603), None]);
     }
 }
