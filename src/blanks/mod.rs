@@ -21,11 +21,13 @@ use std::ops::Range;
 
 pub use escape::{escape, fits};
 pub use format::Format;
+pub(crate) use formats::front_matter::end as front_matter_end;
 pub use language::looks_english;
 pub use lines::lines;
 pub use passage::{Passage, passages};
 pub use rules::{Kind, PatternError, Rules};
 pub use silence::silence;
+pub(crate) use words::Words;
 
 /// The largest document, in bytes of UTF-8.
 pub const MAX_BYTES: usize = 32 << 20;

@@ -1,6 +1,6 @@
 //! The kinds of blank, and a project's choice among them.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -44,6 +44,7 @@ pub struct Rules {
     pub verbatim: bool,
     off: Vec<Kind>,
     ignored: Vec<String>,
+    expected: HashSet<String>,
     pub(super) patterns: Vec<Regex>,
 }
 
@@ -83,6 +84,15 @@ impl Rules {
         self.ignored.push(text.to_owned());
     }
 
+    /// Takes a doubtful label, such as `[Severity]`, for a blank if it is one of `keys`.
+    pub fn expect<'a>(&mut self, keys: impl IntoIterator<Item = &'a str>) {
+        self.expected.extend(keys.into_iter().map(letters));
+    }
+
+    pub(super) fn expects(&self, label: Option<&str>) -> bool {
+        label.is_some_and(|label| self.expected.contains(&letters(label)))
+    }
+
     pub(super) fn is_on(&self, kind: Kind) -> bool {
         !self.off.contains(&kind)
     }
@@ -90,4 +100,9 @@ impl Rules {
     pub(super) fn ignores(&self, typed: &str) -> bool {
         self.ignored.iter().any(|text| text == typed)
     }
+}
+
+/// What is left of a name without its case and separators.
+fn letters(name: &str) -> String {
+    name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }

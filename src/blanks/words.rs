@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 /// A set of words, written with white space between them and indexed on first use.
-pub(super) struct Words {
+pub struct Words {
     list: &'static str,
     set: OnceLock<HashSet<&'static str>>,
 }

@@ -1,25 +1,59 @@
-//! The writer's own facts.
+//! The writer's own facts, and which of them a blank asks for. Nothing here runs a model.
+//!
+//! `read` turns every source into statements, which a `Store` indexes. A blank becomes a
+//! `Question`. `keys` answers it if a key has its name; otherwise `shortlist` picks spans of the
+//! right shape from related statements, and `verdict` weighs their words and a model's opinion.
 
-use std::path::PathBuf;
+mod cues;
+mod fit;
+mod invention;
+mod keys;
+mod label;
+mod lexicon;
+mod names;
+mod notes;
+mod question;
+mod read;
+mod rows;
+mod shortlist;
+mod spans;
+mod store;
+#[cfg(test)]
+mod tests;
+mod ties;
+mod verdict;
 
-use anyhow::Result;
+pub use fit::Frame;
+pub use invention::{invents, is_factual};
+pub use keys::by_key;
+pub use notes::Notes;
+pub use question::{Question, Want};
+pub use rows::{Row, Table};
+pub use shortlist::Shortlist;
+pub use store::Store;
+pub use ties::Ties;
+pub use verdict::Opinion;
 
-use crate::{config::Config, files::TextFile};
+/// Stands for a blank in the text of a statement or a question.
+pub const GAP: char = '\u{FFFC}';
 
-#[derive(Debug, Default)]
-pub struct Notes {
-    files: Vec<TextFile>,
+/// Whether a capitalised word is an everyday one, as opposed to a name.
+pub type IsCommon<'a> = &'a dyn Fn(&str) -> bool;
+
+/// A piece of a source.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Value {
+    pub text: String,
+    /// Where it stands, such as `notes.md:3`.
+    pub source: String,
+    pub confidence: f64,
 }
 
-impl Notes {
-    /// Reads the given notes and those that the configuration names.
-    pub fn load(files: &[PathBuf], config: &Config) -> Result<Self> {
-        Ok(Self {
-            files: files
-                .iter()
-                .chain(&config.notes)
-                .map(|path| TextFile::read(path))
-                .collect::<Result<_>>()?,
-        })
-    }
+/// What the sources say to a question.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    Found(Value),
+    /// Different values with an equal claim.
+    Conflict(Vec<Value>),
+    Missing,
 }

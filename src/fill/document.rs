@@ -5,19 +5,29 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::writer::{Cloze, Slot, needs_space_after, needs_space_before};
+use super::{
+    Origin, Suggestion,
+    writer::{Cloze, Slot, needs_space_after, needs_space_before},
+};
 use crate::{
     blanks::{self, Blank, Format, Passage},
-    facts::Notes,
+    facts::{self, Answer, Notes, Question, Store, Ties, Value},
 };
+
+/// More would crowd the passage itself out of the model's window.
+const MAX_HINTS: usize = 4;
 
 pub struct Document {
     text: String,
     format: Format,
     blanks: Vec<Blank>,
     notes: Arc<Notes>,
-    /// Found on first use, so that a server pays nothing for it while the user only types.
+    // The rest is found on first use, so that a server pays nothing while the user only types.
     prose: OnceLock<Prose>,
+    ties: OnceLock<Ties>,
+    front_matter: OnceLock<Store>,
+    body: OnceLock<Store>,
+    fingerprint: OnceLock<u64>,
 }
 
 struct Prose {
@@ -35,11 +45,21 @@ pub enum Role {
 
 impl Document {
     pub fn new(text: String, format: Format, blanks: Vec<Blank>) -> Self {
-        Self { text, format, blanks, notes: Arc::default(), prose: OnceLock::new() }
+        Self {
+            text,
+            format,
+            blanks,
+            notes: Arc::default(),
+            prose: OnceLock::new(),
+            ties: OnceLock::new(),
+            front_matter: OnceLock::new(),
+            body: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+        }
     }
 
     pub fn with_notes(self, notes: Arc<Notes>) -> Self {
-        Self { notes, ..self }
+        Self { notes, fingerprint: OnceLock::new(), ..self }
     }
 
     pub fn text(&self) -> &str {
@@ -60,20 +80,58 @@ impl Document {
 
     /// Equal for two blanks, in any two documents, only if they get the same suggestions.
     pub fn context_key(&self, blank: usize) -> u64 {
-        let (passage, mut hasher) = (self.passage_of(blank), DefaultHasher::new());
-        (&passage.lead, &passage.parts, format!("{:?}", self.format)).hash(&mut hasher);
-        for &other in &passage.blanks {
-            let Blank { range, kind, verbatim, .. } = &self.blanks[other];
-            (other == blank, &self.text[range.clone()], kind, verbatim).hash(&mut hasher);
-        }
-        // Markup decides how a fill is escaped.
-        self.text[passage.range.clone()].hash(&mut hasher);
-        hasher.finish()
+        // Any line may hold the fact that a blank wants, or a rival to it.
+        let whole = self.fingerprint.get_or_init(|| {
+            let mut hasher = DefaultHasher::new();
+            (&self.text, self.format, self.notes.fingerprint()).hash(&mut hasher);
+            for Blank { range, kind, label, verbatim } in &self.blanks {
+                (range, kind, label, verbatim).hash(&mut hasher);
+            }
+            hasher.finish()
+        });
+        whole.wrapping_add(blank as u64)
     }
 
     /// The blanks that share this one's value, itself included.
     pub fn tied(&self, blank: usize) -> Vec<usize> {
-        vec![blank]
+        self.ties().group(blank).to_vec()
+    }
+
+    /// What a source might call the blanks: their labels, and the names of their fields.
+    pub fn names(&self) -> Vec<String> {
+        (0..self.blanks.len()).flat_map(|blank| self.question(blank).names()).collect()
+    }
+
+    pub(super) fn ties(&self) -> &Ties {
+        self.ties.get_or_init(|| Ties::new(&self.text, &self.blanks))
+    }
+
+    pub(super) fn notes(&self) -> &Notes {
+        &self.notes
+    }
+
+    pub(super) fn question(&self, blank: usize) -> Question {
+        Question::new(&self.blanks, self.passage_of(blank), blank, self.ties().is_ambiguous(blank))
+    }
+
+    /// Every source of facts, the document among them.
+    pub(super) fn stores(&self) -> [&Store; 4] {
+        let [row, shared] = self.notes.stores();
+        [row, shared, self.front_matter(), self.body()]
+    }
+
+    pub(super) fn by_key(&self, question: &Question) -> Option<Answer> {
+        facts::by_key(question, &self.notes, self.front_matter(), || self.body())
+    }
+
+    /// The part of a value that goes into a blank, if it can go there without harm.
+    pub(super) fn fit(&self, question: &Question, blank: usize, value: Value) -> Option<Value> {
+        let text = question.frame.fit(&value.text).filter(|text| self.has_room(blank, text))?;
+        Some(Value { text: text.to_owned(), ..value })
+    }
+
+    pub(super) fn has_room(&self, blank: usize, words: &str) -> bool {
+        blanks::fits(&self.text, self.format, &self.blanks[blank], words)
     }
 
     /// A blank that is not being filled: its label says more to the model than a mask would.
@@ -90,19 +148,34 @@ impl Document {
         passage: &Passage,
         role: impl Fn(usize) -> Role,
     ) -> (Cloze, Vec<usize>) {
-        let (mut cloze, mut gaps) =
-            (Cloze::new(passage.lead.clone(), &passage.parts[0]), Vec::new());
+        let (mut cloze, mut gaps) = (Cloze::new(None, &passage.parts[0]), Vec::new());
+        let mut lead = Vec::from_iter(passage.lead.as_deref());
         for (&blank, after) in passage.blanks.iter().zip(&passage.parts[1..]) {
             match role(blank) {
                 Role::Text(text) => cloze.push_text(&text),
                 Role::Gap(slot) => {
+                    // The label of a blank that is being written is a hint.
+                    let hint = self.blanks[blank].label.as_deref().filter(|_| slot != Slot::Hold);
+                    lead.extend(hint.filter(|_| lead.len() < MAX_HINTS));
                     cloze.push_gap(slot);
                     gaps.push(blank);
                 }
             }
             cloze.push_text(after);
         }
+        cloze.lead = (!lead.is_empty()).then(|| lead.join(": "));
         (cloze, gaps)
+    }
+
+    pub(super) fn suggestion(
+        &self,
+        blank: usize,
+        words: &str,
+        confidence: f64,
+        origin: Origin,
+    ) -> Suggestion {
+        let (text, replacement) = (words.to_owned(), self.replacement(blank, words));
+        Suggestion { text, replacement, confidence: confidence as f32, origin }
     }
 
     /// What to type in place of a blank so that `words` stay text and stand clear of their neighbours.
@@ -110,18 +183,28 @@ impl Document {
         let (blank, passage) = (&self.blanks[index], self.passage_of(index));
         let gap = passage.blanks.partition_point(|&other| other < index);
         let (before, after) = (&self.text[..blank.range.start], &self.text[blank.range.end..]);
+        // A label marks its value's exact place, as in `v{{version}}` or `[Size]GB`.
+        let is_bare = blank.label.is_none() && !blank.verbatim;
         let touches_blank = index > 0 && self.blanks[index - 1].range.end == blank.range.start;
         // The prose must agree with the source, where the neighbour may be markup.
         let left =
             touches_blank || needs_space_after(before) && needs_space_after(&passage.parts[gap]);
         let right = needs_space_before(after) && needs_space_before(&passage.parts[gap + 1]);
-        let space = |needed: bool| if needed && !blank.verbatim { " " } else { "" };
+        let space = |needed: bool| if needed && is_bare { " " } else { "" };
         format!(
             "{}{}{}",
             space(left),
             blanks::escape(&self.text, self.format, blank, words),
             space(right)
         )
+    }
+
+    fn front_matter(&self) -> &Store {
+        self.front_matter.get_or_init(|| Store::of_front_matter(&self.text, &self.blanks))
+    }
+
+    fn body(&self) -> &Store {
+        self.body.get_or_init(|| Store::of_body(&self.text, self.passages()))
     }
 
     fn prose(&self) -> &Prose {

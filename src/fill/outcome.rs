@@ -1,8 +1,8 @@
 //! What filling gives: suggestions for one blank, or the edits and leftovers of many.
 
-use std::ops::Range;
+use std::{fmt, ops::Range};
 
-use crate::edit::Edit;
+use crate::{edit::Edit, facts::Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suggestion {
@@ -70,6 +70,40 @@ pub enum Reason {
     Signature,
     #[error("the model has no acceptable fill")]
     NoFill,
+    #[error("it wants a fact that no source gives")]
+    NoSource,
+    #[error("the sources disagree: {}", .0.iter().map(Quote::to_string).collect::<Vec<_>>().join(", "))]
+    Conflict(Vec<Quote>),
+    #[error("{0} does not fit the unit or the markup around it")]
+    Unfit(Quote),
+    #[error("it asks for more than the few words that the model can write")]
+    Essay,
+}
+
+/// A value that was found and not used.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quote {
+    pub text: String,
+    pub source: String,
+}
+
+impl From<Value> for Quote {
+    fn from(Value { text, source, .. }: Value) -> Self {
+        Self { text, source }
+    }
+}
+
+impl fmt::Display for Quote {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "\"{}\" ({})", self.text, self.source)
+    }
+}
+
+impl Reason {
+    /// Whether the model may write here once the user asks it to.
+    pub(super) fn yields_to_guess(&self) -> bool {
+        matches!(self, Self::NoSource | Self::Signature | Self::Essay)
+    }
 }
 
 impl Fill {

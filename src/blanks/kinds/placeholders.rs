@@ -7,12 +7,12 @@ use memchr::{memchr2_iter, memmem};
 use super::context::{self, Habits};
 use super::label::{self, Evidence};
 use crate::blanks::markup::{Markup, Role};
-use crate::blanks::{Blank, Format, Kind};
+use crate::blanks::{Blank, Format, Kind, Rules};
 
 /// The longest placeholder, in bytes.
 const MAX_LENGTH: usize = 1000;
 
-pub(super) fn find(markup: &Markup, verbatim: bool, blanks: &mut Vec<Blank>) {
+pub(super) fn find(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
     let text = markup.text.as_bytes();
     let marks =
         |open, close| memchr2_iter(open, close, text).map(move |at| (at..at + 1, text[at] == open));
@@ -21,7 +21,7 @@ pub(super) fn find(markup: &Markup, verbatim: bool, blanks: &mut Vec<Blank>) {
         .collect();
     entities.sort_by_key(|(mark, _)| mark.start);
 
-    let mut search = Search { markup, verbatim, habits: Habits::new(markup.text), blanks };
+    let mut search = Search { markup, rules, habits: Habits::new(markup.text), blanks };
     search.pairs(Kind::Bracket, marks(b'[', b']'));
     search.pairs(Kind::Brace, marks(b'{', b'}'));
     search.pairs(Kind::Angle, marks(b'<', b'>'));
@@ -38,7 +38,7 @@ pub(super) fn with_escape(markup: &Markup, at: usize) -> usize {
 
 struct Search<'m, 'a> {
     markup: &'m Markup<'a>,
-    verbatim: bool,
+    rules: &'m Rules,
     habits: Habits<'a>,
     blanks: &'m mut Vec<Blank>,
 }
@@ -52,7 +52,8 @@ impl Search<'_, '_> {
         let (mut weak, mut sure, mut has_phrase) = (Vec::new(), 0, false);
         for (mark, opens) in marks {
             let role = self.markup.role(mark.start);
-            if !(matches!(role, Role::Prose | Role::Symbol) || self.verbatim && role.is_verbatim())
+            if !(matches!(role, Role::Prose | Role::Symbol)
+                || self.rules.verbatim && role.is_verbatim())
             {
                 continue;
             }
@@ -71,6 +72,9 @@ impl Search<'_, '_> {
                 continue;
             }
             match self.placeholder(kind, opener, mark) {
+                Some((blank, Evidence::Weak)) if self.rules.expects(blank.label.as_deref()) => {
+                    self.blanks.push(blank);
+                }
                 Some((blank, Evidence::Weak)) => weak.push(blank),
                 Some((blank, _)) => {
                     if blank.kind == kind && !blank.verbatim {
@@ -108,8 +112,11 @@ impl Search<'_, '_> {
         let verbatim =
             markup.role(open.start).is_verbatim() || in_url || in_path && !typed.starts_with('{');
         let block = markup.block_at(open.start).filter(|block| close.start < block.range.end);
-        let is_whole =
-            if verbatim { self.verbatim && !typed.contains(['\n', '\r']) } else { block.is_some() };
+        let is_whole = if verbatim {
+            self.rules.verbatim && !typed.contains(['\n', '\r'])
+        } else {
+            block.is_some()
+        };
         if !is_whole || markup.format == Format::Latex && !is_balanced(typed) {
             return None;
         }

@@ -1,8 +1,10 @@
 //! `lacuna fill`: fills the blanks of files, of standard input, or of a text.
 
+mod each;
 mod show;
 
 use std::{
+    collections::{HashMap, hash_map::Entry},
     io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
     process::ExitCode,
@@ -55,12 +57,14 @@ pub struct Args {
     /// How long fills should be
     #[arg(long, default_value = "any")]
     length: Length,
-    /// A file to take facts from; may be repeated
+    /// Prose, YAML, TOML or JSON to take facts from; may be repeated
     #[arg(long, value_name = "FILE")]
     notes: Vec<PathBuf>,
     /// Guess the facts that no source gives
     #[arg(long)]
     guess: bool,
+    #[command(flatten)]
+    many: each::EachArgs,
     #[command(flatten)]
     search: SearchArgs,
     #[command(flatten)]
@@ -70,13 +74,25 @@ pub struct Args {
 /// A document as read, with the settings that apply to it.
 struct Input {
     file: TextFile,
+    format: Format,
     config: Arc<Config>,
+    notes: Arc<Notes>,
     document: Document,
+}
+
+/// The settings and notes of each project, read once however many documents it has.
+#[derive(Default)]
+struct Projects {
+    configs: Configs,
+    notes: HashMap<Option<PathBuf>, Arc<Notes>>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(cases) = &args.batch {
         return batch(cases, &args);
+    }
+    if let Some(rows) = &args.many.each {
+        return each::run(rows, &args);
     }
     let paths =
         if args.text.is_some() { vec![Ok(PathBuf::from("-"))] } else { files::expand(&args.paths) };
@@ -88,14 +104,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "several documents would run together on standard output; add --write, --diff or --json"
     );
 
-    let (mut configs, mut loaded, mut failed) =
-        (Configs::default(), None::<(Settings, Filler)>, false);
+    let (mut projects, mut loaded, mut failed) =
+        (Projects::default(), None::<(Settings, Filler)>, false);
     for path in paths {
         let mut fail = |error| {
             report(&error);
             failed = true;
         };
-        let Ok(input) = path.and_then(|path| read(&path, &args, &mut configs)).map_err(&mut fail)
+        let Ok(input) = path.and_then(|path| read(&path, &args, &mut projects)).map_err(&mut fail)
         else {
             continue;
         };
@@ -115,22 +131,31 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(if failed { FAILURE.into() } else { ExitCode::SUCCESS })
 }
 
-fn read(path: &Path, args: &Args, configs: &mut Configs) -> Result<Input> {
-    let config = configs.nearest(path)?;
+fn read(path: &Path, args: &Args, projects: &mut Projects) -> Result<Input> {
+    let config = projects.configs.nearest(path)?;
     let file = match &args.text {
         Some(text) => TextFile::from_bytes("<text>", text.clone().into_bytes())?,
         None if path == Path::new("-") => TextFile::from_reader("<stdin>", io::stdin().lock())?,
         None => TextFile::read(path)?,
     };
     let format = args.format.or_else(|| Format::from_path(path)).unwrap_or(Format::Text);
-    let found = blanks::find(file.text(), format, config.rules())
+    let notes = match projects.notes.entry(config.root().map(Path::to_owned)) {
+        Entry::Occupied(known) => known.get().clone(),
+        Entry::Vacant(new) => new.insert(Arc::new(Notes::load(&args.notes, &config)?)).clone(),
+    };
+    let document = analyse(&file, format, &config, notes.clone())?;
+    Ok(Input { file, format, config, notes, document })
+}
+
+fn analyse(
+    file: &TextFile,
+    format: Format,
+    config: &Config,
+    notes: Arc<Notes>,
+) -> Result<Document> {
+    let found = blanks::find(file.text(), format, &notes.rules(config))
         .with_context(|| file.name().to_owned())?;
-    let notes = Arc::new(Notes::load(&args.notes, &config)?);
-    Ok(Input {
-        document: Document::new(file.text().to_owned(), format, found).with_notes(notes),
-        file,
-        config,
-    })
+    Ok(Document::new(file.text().to_owned(), format, found).with_notes(notes))
 }
 
 fn fill(filler: &Filler, input: &Input, args: &Args) -> Result<Outcome> {
@@ -155,7 +180,7 @@ fn finish(input: &Input, outcome: &Outcome, args: &Args) -> Result<()> {
     if args.write {
         input.file.write(&edits)?;
     }
-    show::remarks(input, outcome, args.write);
+    show::remarks(input, outcome, args.write.then(|| input.file.name()));
     let output = match args {
         Args { json: true, .. } => format!("{}\n", show::json(input, outcome)).into_bytes(),
         Args { diff: true, .. } => input.file.diff(&edits).into_bytes(),

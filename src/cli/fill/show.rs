@@ -11,8 +11,8 @@ use crate::{
     fill::{Fill, Origin, Outcome, Suggestion},
 };
 
-/// Traces, guesses, and what was left and why, on standard error.
-pub fn remarks(input: &Input, outcome: &Outcome, written: bool) {
+/// Traces, guesses, and what was left and why, on standard error. `written` is the file that was saved.
+pub fn remarks(input: &Input, outcome: &Outcome, written: Option<&str>) {
     for (step, canvas) in
         outcome.passages.iter().flat_map(|passage| passage.trace.iter().enumerate())
     {
@@ -36,9 +36,9 @@ pub fn remarks(input: &Input, outcome: &Outcome, written: bool) {
             );
         }
     }
-    if written {
+    if let Some(name) = written {
         let (filled, all) = (outcome.fills().count(), input.document.blanks().len());
-        eprintln!("{}: filled {filled} of {all}", printable(input.file.name()));
+        eprintln!("{}: filled {filled} of {all}", printable(name));
     }
 }
 

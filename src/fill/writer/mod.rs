@@ -5,6 +5,7 @@
 
 mod cloze;
 mod fluency;
+mod score;
 mod window;
 mod wording;
 

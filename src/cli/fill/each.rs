@@ -1,0 +1,145 @@
+//! `lacuna fill --each`: one document for each row of a table.
+
+use std::{
+    collections::HashSet,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Args, Input, Projects, analyse, fill, read, show};
+use crate::{
+    cli::{FAILURE, print, printable, report},
+    facts::Table,
+    files::TextFile,
+    fill::Outcome,
+};
+
+/// Well inside every file system's limit, with room for a number and an extension.
+const MAX_NAME_BYTES: usize = 100;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Many documents")]
+pub struct EachArgs {
+    /// Write one document for each row of this CSV file
+    #[arg(long, value_name = "ROWS", conflicts_with_all = ["text", "batch", "write", "diff", "top"])]
+    pub each: Option<PathBuf>,
+    /// The folder for them [default: TEMPLATE-filled, beside the template]
+    #[arg(long, value_name = "FOLDER", requires = "each")]
+    out: Option<PathBuf>,
+    /// The column that names them [default: the first]
+    #[arg(long, value_name = "COLUMN", requires = "each")]
+    name_by: Option<String>,
+    /// Replace the files of an earlier run
+    #[arg(long, requires = "each")]
+    force: bool,
+}
+
+pub fn run(rows: &Path, args: &Args) -> Result<ExitCode> {
+    let (template, options) = (&args.paths[0], &args.many);
+    ensure!(args.paths.len() == 1 && template != Path::new("-"), "--each takes one template file");
+    let mut input = read(template, args, &mut Projects::default())?;
+    let wanted = input.document.names();
+    let table = Table::read(&TextFile::read(rows)?, &wanted)?;
+    let paths = paths(template, &table, options).with_context(|| rows.display().to_string())?;
+    for path in paths.iter().filter(|path| path.symlink_metadata().is_ok()) {
+        let is_input = [template, rows]
+            .into_iter()
+            .chain(args.notes.iter().map(PathBuf::as_path))
+            .any(|it| it.canonicalize().ok() == path.canonicalize().ok());
+        ensure!(!is_input, "{} is an input of this run; choose another --out", path.display());
+        ensure!(options.force, "{} exists; choose another --out, or pass --force", path.display());
+    }
+
+    let filler = args.model.load(&args.model.settings(&input.config))?;
+    let mut status = ExitCode::SUCCESS;
+    for (row, path) in table.rows.iter().zip(&paths) {
+        let notes = Arc::new(input.notes.with_row(row));
+        input.document = analyse(&input.file, input.format, &input.config, notes)?;
+        let result = fill(&filler, &input, args).and_then(|outcome| {
+            save(path, &input.file.encode_with(&outcome.edits())?, options.force)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+            tell(&input, &outcome, path, args.json)
+        });
+        if let Err(error) = result {
+            report(&error.context(format!("{}:{}", rows.display(), row.line)));
+            status = FAILURE.into();
+        }
+    }
+    Ok(status)
+}
+
+fn tell(input: &Input, outcome: &Outcome, path: &Path, as_json: bool) -> Result<()> {
+    let name = path.display().to_string();
+    show::remarks(input, outcome, Some(&name));
+    if !as_json {
+        return print(format!("{}\n", printable(&name)).as_bytes());
+    }
+    let mut json = show::json(input, outcome);
+    json["output"] = name.into();
+    print(format!("{json}\n").as_bytes())
+}
+
+/// A path for each row, all different and all directly in the output folder.
+fn paths(template: &Path, table: &Table, options: &EachArgs) -> Result<Vec<PathBuf>> {
+    let column = match &options.name_by {
+        Some(name) => table.column(name).with_context(|| {
+            format!("no column is called {name:?}; there are {}", table.columns.join(", "))
+        })?,
+        None => table.columns.iter().position(|name| !name.is_empty()).unwrap_or(0),
+    };
+    let stem = template.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = template.extension().map_or(String::new(), |it| format!(".{}", it.display()));
+    let folder =
+        options.out.clone().unwrap_or_else(|| template.with_file_name(format!("{stem}-filled")));
+    let names = file_names(table.rows.iter().map(|row| row.cell(column)));
+    // The template's name in front also keeps a row from being called `con` or `nul`.
+    Ok(names.iter().map(|name| folder.join(format!("{stem}-{name}{extension}"))).collect())
+}
+
+/// Names of letters, digits and hyphens, which differ even where a file system ignores case.
+fn file_names<'a>(values: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let name = |(index, value): (usize, &str)| {
+        let words: Vec<&str> =
+            value.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+        let mut name = words.join("-").to_lowercase();
+        name.truncate(name.floor_char_boundary(MAX_NAME_BYTES));
+        while name.is_empty() || !taken.insert(name.to_uppercase()) {
+            name += &format!("{}{}", if name.is_empty() { "" } else { "-" }, index + 1);
+        }
+        name
+    };
+    values.enumerate().map(name).collect()
+}
+
+/// Writes a whole file or none, and never through a link that is in its place.
+fn save(path: &Path, bytes: &[u8], replace: bool) -> Result<()> {
+    let folder = path.parent().context("it has no folder")?;
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.prefix(".lacuna-").tempfile_in(folder)?;
+    file.write_all(bytes)?;
+    if replace { file.persist(path) } else { file.persist_noclobber(path) }
+        .map_err(|it| it.error)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_cannot_steer_its_path_or_take_another_rows() {
+        let values = ["../../etc/x", "Ada Quill", "ada/quill", "", "ada-quill-3", "C:\\a.b", ".."];
+        let names = ["etc-x", "ada-quill", "ada-quill-3", "4", "ada-quill-3-5", "c-a-b", "7"];
+        assert_eq!(file_names(values.into_iter()), names);
+        assert_eq!(file_names(["é".repeat(300).as_str()].into_iter())[0].len(), MAX_NAME_BYTES);
+    }
+}

@@ -1,0 +1,43 @@
+//! Tables as spreadsheets save them.
+
+use anyhow::Result;
+
+use super::{Template, file, notes};
+use crate::facts::Table;
+
+fn read(text: &str) -> Result<Table> {
+    Table::read(&file("rows.csv", text), &["name".into(), "amount due".into()])
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_rows() {
+    let saved = [
+        "Name,Amount Due\nAda,\"1,50\"\nBo,007\n",
+        "\u{FEFF}Name;Amount Due\r\nAda;1,50\r\n;\r\n\r\nBo;007",
+        "sep=;\nPayments, May;\n;\nName;Amount Due;\nAda;1,50;\nName;Amount Due;\nBo;007;\n",
+        "Name\n\nName\tAmount Due\r Ada \t1,50\rBo\t007\r",
+    ];
+    for text in saved {
+        let table = read(text).unwrap();
+        let cells: Vec<_> = table.rows.iter().map(|row| [row.cell(0), row.cell(1)]).collect();
+        assert_eq!(cells, [["Ada", "1,50"], ["Bo", "007"]], "{text:?}");
+        assert_eq!(table.column("amount_due"), Some(1));
+    }
+}
+
+#[test]
+fn a_broken_table_names_its_line() {
+    let error = |text| format!("{:#}", read(text).unwrap_err());
+    assert!(error("Name,Amount Due\n\nAda,1,50").starts_with("rows.csv: line 3 has 3 values"));
+    assert!(error("Name,Amount Due\n\"Ada,1\nBo,2").contains("opens on line 2"));
+    assert!(error("Name,Amount Due\n").contains("no rows"));
+    assert!(error("\n\n").contains("empty"));
+}
+
+#[test]
+fn a_row_outranks_the_notes_and_an_empty_cell_stays_empty() {
+    let table = read("Name,Amount Due\nAda,").unwrap();
+    let notes = notes("notes.md", "Name: Bo\nAmount due: 5\nCity: Ashby").with_row(&table.rows[0]);
+    let template = Template::new("Dear [Name], pay [Amount Due] in [City]. Thank you, [Name].");
+    assert_eq!(template.fills(&notes), ["Ada", "-", "Ashby", "Ada"]);
+}
