@@ -3,6 +3,7 @@
 
 mod actions;
 mod client;
+mod facts;
 mod fills;
 mod first_run;
 mod lifecycle;
