@@ -18,6 +18,8 @@ use crate::fill::Suggestion;
 
 /// While the user types, every answer would be outdated before it was ready.
 const PAUSE_IN_TYPING: Duration = Duration::from_millis(300);
+/// The editor gets to draw an answer before the model takes every core again.
+const PAUSE_AFTER_REQUEST: Duration = Duration::from_millis(30);
 /// Some editors ask for the hints of the whole document.
 const MAX_PREVIEWS: usize = 48;
 
@@ -33,7 +35,7 @@ struct State {
     waiting: Vec<Url>,
     /// Where the user is in each open document.
     attention: HashMap<Url, Attention>,
-    last_edit: Option<Instant>,
+    paused_until: Option<Instant>,
 }
 
 #[derive(Clone, Default)]
@@ -49,6 +51,8 @@ impl State {
     fn move_to(&mut self, uri: &Url, offset: usize, asking: bool) {
         let attention = self.attention.entry(uri.clone()).or_default();
         (attention.offset, attention.asking) = (offset, asking);
+        let pause = if asking { PAUSE_AFTER_REQUEST } else { PAUSE_IN_TYPING };
+        self.paused_until = self.paused_until.max(Some(Instant::now() + pause));
     }
 }
 
@@ -66,9 +70,7 @@ impl Queue {
     }
 
     pub fn edited(&self, uri: &Url, offset: usize) {
-        let mut state = lock(&self.state);
-        state.move_to(uri, offset, false);
-        state.last_edit = Some(Instant::now());
+        lock(&self.state).move_to(uri, offset, false);
     }
 
     pub fn forget(&self, uri: &Url) {
@@ -81,7 +83,7 @@ impl Queue {
 
     async fn next(&self) -> Url {
         loop {
-            let resume = lock(&self.state).last_edit.map(|edit| edit + PAUSE_IN_TYPING);
+            let resume = lock(&self.state).paused_until;
             if let Some(resume) = resume.filter(|&resume| resume > Instant::now()) {
                 tokio::time::sleep_until(resume).await;
                 continue;
