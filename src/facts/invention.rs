@@ -2,7 +2,7 @@
 
 use super::{
     IsCommon, Store,
-    lexicon::{CALENDAR, FUNCTION_WORDS, NUMERALS, words},
+    lexicon::{CALENDAR, FUNCTION_WORDS, NUMERALS, unit, words},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,8 @@ fn claim(word: &str, opens: bool, is_common: IsCommon) -> Option<Claim> {
     {
         return Some(Claim::Figure);
     }
-    let is_plain = FUNCTION_WORDS.has(&lower) || opens && is_common(word);
+    let is_plain = FUNCTION_WORDS.has(&lower)
+        || opens && !word.chars().skip(1).any(char::is_uppercase) && is_common(word);
     (is_capital && !is_plain).then_some(Claim::Name)
 }
 
@@ -44,7 +45,11 @@ pub fn invents<'a, Sources: IntoIterator<Item = &'a Store>>(
         word.contains("//")
             || [".com", ".org", ".net", ".gov", "www."].iter().any(|it| word.contains(it))
     };
+    let is_measure = |pair: &[(_, String)]| {
+        ["a", "an", "one"].contains(&&*pair[0].1) && unit(&pair[1].1).is_some()
+    };
     fill.split(' ').any(is_address)
+        || words(fill).windows(2).any(is_measure)
         || words(fill).iter().any(|(range, lower)| {
             let opens = opens && range.start == 0 || fill[..range.start].ends_with(". ");
             match claim(&fill[range.clone()], opens, is_common) {
@@ -53,4 +58,9 @@ pub fn invents<'a, Sources: IntoIterator<Item = &'a Store>>(
                 None => false,
             }
         })
+}
+
+/// Whether a fill says anything, as `the` or a lone letter does not.
+pub fn has_substance(fill: &str) -> bool {
+    words(fill).iter().any(|(_, word)| word.len() > 1 && !FUNCTION_WORDS.has(word))
 }

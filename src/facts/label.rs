@@ -33,6 +33,8 @@ static TITLED: Words =
 
 /// A label with more words than this asks for sentences, which the model cannot write.
 const MAX_HINT_WORDS: usize = 20;
+/// So does an instruction or a question of more than this.
+const MAX_INSTRUCTION_WORDS: usize = 6;
 
 #[derive(Clone, Debug, Default)]
 pub struct Label {
@@ -40,7 +42,7 @@ pub struct Label {
     pub exact: String,
     /// Its words, less commands, articles and examples.
     pub words: Vec<String>,
-    length: usize,
+    is_essay: bool,
 }
 
 impl Label {
@@ -55,7 +57,10 @@ impl Label {
         let last = words.pop_if(|last| last == "a");
         words.retain(|word| !FILLERS.has(word) || word == "of");
         words.extend(last);
-        Self { exact: all.concat(), words, length: all.len() }
+        let instructs =
+            text.ends_with(['.', '?']) || all.first().is_some_and(|it| WORDING_VERBS.has(it));
+        let is_essay = all.len() > if instructs { MAX_INSTRUCTION_WORDS } else { MAX_HINT_WORDS };
+        Self { exact: all.concat(), words, is_essay }
     }
 
     /// The same for `Name of the customer`, `customer_name` and `Customer`.
@@ -102,9 +107,9 @@ impl Label {
         let head = self.head().unwrap_or_default();
         let is_wording = self.words.first().is_some_and(|first| WORDING_VERBS.has(first))
             || WORDING_NOUNS.has(head.strip_suffix('s').unwrap_or(head))
-            || head == "title" && has(&TITLED);
+            || self.is_title() && has(&TITLED);
         match self.shape() {
-            _ if self.length > MAX_HINT_WORDS => Some(Want::Essay),
+            _ if self.is_essay => Some(Want::Essay),
             _ if is_wording => Some(Want::Wording),
             Some(shape) => Some(Want::Fact(Some(shape))),
             None => {

@@ -4,6 +4,7 @@
 //! `Question`. `keys` answers it if a key has its name; otherwise `shortlist` picks spans of the
 //! right shape from related statements, and `verdict` weighs their words and a model's opinion.
 
+mod candidate;
 mod cues;
 mod fit;
 mod invention;
@@ -11,6 +12,7 @@ mod keys;
 mod label;
 mod lexicon;
 mod names;
+mod neighbours;
 mod notes;
 mod question;
 mod read;
@@ -24,7 +26,7 @@ mod ties;
 mod verdict;
 
 pub use fit::Frame;
-pub use invention::{invents, is_factual};
+pub use invention::{has_substance, invents, is_factual};
 pub use keys::by_key;
 pub use notes::Notes;
 pub use question::{Question, Want};

@@ -8,12 +8,21 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Row, Store, read, store::Statement};
+use super::{
+    Question, Row, Store,
+    lexicon::{Term, words},
+    read,
+    store::Statement,
+};
 use crate::{
     blanks::Rules,
     config::{self, Config},
     files::TextFile,
 };
+
+/// Background must leave room in the model's window, and share this much weight of words.
+const MAX_BACKGROUND: usize = 200;
+const RELATED: f64 = 0.6;
 
 #[derive(Debug, Default)]
 pub struct Notes {
@@ -63,6 +72,15 @@ impl Notes {
         let statements = self.stores().into_iter().flat_map(|store| &store.statements);
         rules.expect(statements.filter_map(|statement| statement.key.as_deref()));
         rules
+    }
+
+    /// The sentence that has most to do with a blank, for the model to draw its wording from.
+    pub fn background(&self, question: &Question) -> Option<&str> {
+        let best = *self.shared.related(&question.cues.terms(), 1).first()?;
+        let Statement { text, key, .. } = &self.shared.statements[best];
+        let shared: f64 =
+            words(text).iter().map(|(_, word)| question.cues.weight_of(Term::of(word))).sum();
+        (key.is_none() && text.len() <= MAX_BACKGROUND && shared >= RELATED).then_some(text)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -4,11 +4,13 @@ use super::{
     Frame, GAP,
     cues::Cues,
     label::Label,
-    lexicon::{FUNCTION_WORDS, HONORIFICS, Shape, TYPE_WORDS, Term, words},
-    read::{is_key, sentences},
-    spans::currency_before,
+    lexicon::{FUNCTION_WORDS, Shape, Term},
+    neighbours::{
+        COPULAS, ends_phrase, field, is_counted, last_word, next_word, noun_before, shape_from,
+    },
+    read::sentences,
 };
-use crate::blanks::{Blank, Kind, Passage, Words};
+use crate::blanks::{Blank, Kind, Passage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Want {
@@ -20,12 +22,6 @@ pub enum Want {
     /// Only the model can tell.
     Open,
 }
-
-/// Words that a number or a code follows directly.
-static NUMBERED: Words = Words::new("ext extension port room suite unit v version");
-static GREETINGS: Words = Words::new("dear hello hi");
-static COPULAS: Words = Words::new("are be is now shall was were will");
-static CLOCKS: Words = Words::new("am cet est gmt o pm pst utc");
 
 /// No more of the prose on each side than this many bytes is read.
 const REACH: usize = 240;
@@ -60,7 +56,17 @@ impl Question {
         let label = blanks[blank].label.as_deref().map(Label::new);
         let field = field(&frame, passage);
         let field_label = field.as_deref().map(Label::new);
-        let named = || label.iter().chain(&field_label).find_map(Label::want);
+        // `{{product}}` is a fact even under the heading `Summary`.
+        let is_told = |want: &Want| {
+            matches!(want, Want::Fact(_)) || label.as_ref().is_none_or(Label::is_generic)
+        };
+        let named = || {
+            label
+                .as_ref()
+                .and_then(Label::want)
+                .or_else(|| field_label.as_ref()?.want().filter(is_told))
+        };
+        let is_ruled_line = blanks[blank].range.len() >= 8 && !text.contains(char::is_alphabetic);
         let want = match (frame.unit(), named()) {
             (Some((shape, _)), _) if is_counted(&frame) => Want::Fact(Some(shape)),
             (_, Some(want)) => want,
@@ -68,7 +74,8 @@ impl Question {
                 Some(shape) => Want::Fact(shape),
                 None if label.is_some()
                     || field.is_some()
-                    || blanks[blank].kind == Kind::Marker =>
+                    || blanks[blank].kind == Kind::Marker
+                    || is_ruled_line =>
                 {
                     Want::Fact(None)
                 }
@@ -91,9 +98,7 @@ impl Question {
             })
         };
         let (before, after) = (spell(before), spell(after));
-        let next = words(&frame.after).into_iter().next().filter(|(range, _)| range.start <= 1);
-        let noun = noun_before(&frame.before)
-            .filter(|_| ends_phrase(next.as_ref().map_or("", |(_, it)| it)));
+        let noun = noun_before(&frame.before).filter(|_| ends_phrase(&next_word(&frame.after)));
         Self { want, noun, frame, before, after, blank, label, field, is_ambiguous, cues }
     }
 
@@ -124,9 +129,23 @@ impl Question {
 
     /// Whether the thing that the document is about could stand here, as it can after a verb.
     pub(super) fn may_want_subject(&self) -> bool {
-        let last = words(&self.frame.before).pop().map(|(_, word)| word).unwrap_or_default();
+        let last = last_word(&self.frame.before);
         let wants_another = ["at", "by", "from", "in", "on", "than"].contains(&last.as_str());
         self.want == Want::Open && !wants_another && !COPULAS.has(&last)
+    }
+
+    /// Whether it stands where facts often do: after `on` or `by`, as a subject, or before a plural.
+    pub fn leans_to_fact(&self) -> bool {
+        let last = last_word(&self.frame.before);
+        let next = next_word(&self.frame.after);
+        let is_counted = next.len() > 3
+            && next.ends_with('s')
+            && !next.ends_with("ss")
+            && !FUNCTION_WORDS.has(&next);
+        let is_subject = self.before.is_empty() && !next.is_empty();
+        is_subject
+            || is_counted && !["a", "an", "the", "our", "your"].contains(&last.as_str())
+            || ends_phrase(&next) && ["at", "by", "on", "since", "until"].contains(&last.as_str())
     }
 
     /// Whether the blank starts its sentence.
@@ -135,18 +154,6 @@ impl Question {
         !before.contains(|c: char| c.is_alphanumeric() || c == GAP)
             || before.ends_with([':', '"', '“'])
     }
-}
-
-/// The last word of a text, if it is a noun or the like with at most `is` after it.
-pub fn noun_before(text: &str) -> Option<Term> {
-    let clause = text.rsplit([',', ';', '(']).next()?;
-    let mut earlier = words(clause).into_iter().rev().map(|(_, word)| word);
-    let noun = earlier.find(|word| !COPULAS.has(word) && !TYPE_WORDS.has(word))?;
-    (!FUNCTION_WORDS.has(&noun)).then(|| Term::of(&noun))
-}
-
-fn ends_phrase(next: &str) -> bool {
-    next.is_empty() || FUNCTION_WORDS.has(next) && next != "than"
 }
 
 /// The sentence of a passage that holds a gap, and the gap's place in it.
@@ -168,90 +175,4 @@ fn sentence(passage: &Passage, gap: usize) -> (String, usize) {
     let range =
         sentences(&text).into_iter().find(|range| range.contains(&at)).unwrap_or(0..text.len());
     (text[range.clone()].to_owned(), at - range.start)
-}
-
-fn field(frame: &Frame, passage: &Passage) -> Option<String> {
-    let before =
-        currency_before(&frame.before).map_or(&*frame.before, |(at, _)| &frame.before[..at]);
-    let before = before.trim_matches([' ', ',', ';', '|', '"', '#']);
-    let after = frame.after.trim();
-    let goes_on =
-        after.starts_with(char::is_lowercase) && frame.unit().is_none() && !after.ends_with(':');
-    let key = match before.strip_suffix([':', '：', '=']) {
-        Some(key) => key.trim(),
-        None if passage.parts.iter().take(40).map(String::len).sum::<usize>() > 40 => return None,
-        None if before.is_empty()
-            && passage.blanks.len() == 1
-            && (after.len() <= 1 || frame.unit().is_some()) =>
-        {
-            passage.lead.as_deref()?.trim_end_matches(':')
-        }
-        // A form may leave the colon out.
-        None if after.is_empty()
-            && before.split(' ').count() <= 3
-            && before
-                .rsplit(' ')
-                .next()
-                .is_some_and(|it| Shape::of_noun(&it.to_lowercase()).is_some()) =>
-        {
-            before
-        }
-        None => return None,
-    };
-    (is_key(key) && !goes_on).then(|| key.to_owned())
-}
-
-/// Whether a unit after the blank wants a number, as it does not in `the ___ day` or `a ___ year`.
-fn is_counted(frame: &Frame) -> bool {
-    let next = words(&frame.after).into_iter().next().filter(|(range, _)| range.start <= 1);
-    let is_noun = next.is_some_and(|(_, word)| {
-        let is_singular =
-            word.len() > 2 && !word.ends_with('s') && !["percent", "feet"].contains(&word.as_str());
-        let previous = words(&frame.before).pop().map(|(_, word)| word).unwrap_or_default();
-        is_singular && !frame.after.starts_with('-')
-            || ["the", "these", "those"].contains(&previous.as_str())
-    });
-    !is_noun || currency_before(&frame.before).is_some()
-}
-
-/// The fact, and perhaps its shape, that the words beside a blank call for.
-fn shape_from(frame: &Frame) -> Option<Option<Shape>> {
-    let (before, after) = (words(&frame.before), words(&frame.after));
-    let next = after.first().filter(|(range, _)| range.start <= 1).map_or("", |(_, word)| word);
-    let earlier: Vec<&str> = before.iter().rev().map(|(_, word)| word.as_str()).collect();
-    let last = earlier.first().copied().unwrap_or_default();
-    let ends_phrase = ends_phrase(next);
-    let touches = frame.before.trim_end().ends_with(char::is_alphabetic);
-    if CLOCKS.has(next) && (next != "am" || last != "i") {
-        Some(Some(Shape::Time))
-    } else if frame.before.ends_with('#') || touches && NUMBERED.has(last) && ends_phrase {
-        Some(Some(Shape::Code))
-    } else if HONORIFICS.has(last)
-        || GREETINGS.has(last) && earlier.len() == 1
-        || matches!(last, "named" | "called") && ends_phrase
-    {
-        Some(Some(Shape::Name))
-    } else if matches!(earlier[..], ["dated", ..] | ["on", "born" | "due", ..]) && ends_phrase {
-        Some(Some(Shape::Date))
-    } else if matches!(
-        earlier[..],
-        [
-            "at" | "in",
-            "located" | "based" | "born" | "live" | "lives" | "residing" | "headquartered",
-            ..
-        ]
-    ) && ends_phrase
-    {
-        Some(None)
-    } else if earlier == ["i"] && frame.after.starts_with(',') {
-        Some(Some(Shape::Name))
-    } else if COPULAS.has(last) && ends_phrase {
-        // `The customer is ___ with it` wants `happy`.
-        let noun = earlier.iter().find(|word| !COPULAS.has(word))?;
-        Shape::of_noun(noun)
-            .filter(|shape| *shape != Shape::Name || *noun == "name" || after.is_empty())
-            .map(Some)
-    } else {
-        None
-    }
 }

@@ -5,7 +5,12 @@ use std::{collections::HashSet, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{label::Label, read::unix_lines, store::Statement};
+use super::{
+    label::Label,
+    lexicon::{currency, unit},
+    read::tidy,
+    store::Statement,
+};
 use crate::files::TextFile;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -16,6 +21,8 @@ const HEADER_ROWS: usize = 50;
 pub struct Table {
     pub columns: Vec<String>,
     pub rows: Vec<Row>,
+    /// The lines of the rows that hold units or totals, and so get no document.
+    pub skipped: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -27,6 +34,22 @@ pub struct Row {
 impl Row {
     pub fn cell(&self, column: usize) -> &str {
         &self.cells[column].text
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(|cell| cell.text.as_str()).filter(|text| !text.is_empty())
+    }
+
+    fn is_total(&self) -> bool {
+        let mut texts = self.texts();
+        let first = Label::new(texts.next().unwrap_or_default()).exact;
+        ["total", "totals", "grandtotal", "sum"].contains(&&*first)
+            && texts.all(|text| text.contains(char::is_numeric))
+    }
+
+    fn is_units(&self) -> bool {
+        let bare = self.texts().map(|text| text.trim_matches(['(', ')', '[', ']', '-']));
+        bare.into_iter().all(|text| text.is_empty() || unit(text).or(currency(text)).is_some())
     }
 }
 
@@ -44,8 +67,7 @@ impl Record {
 impl Table {
     /// `wanted` are the names of the template's blanks, which help to find the header.
     pub fn read(file: &TextFile, wanted: &[String]) -> Result<Self> {
-        Self::parse(file.name(), &unix_lines(file.text()), wanted)
-            .with_context(|| file.name().to_owned())
+        Self::parse(file.name(), &tidy(file.text()), wanted).with_context(|| file.name().to_owned())
     }
 
     /// The column with this name, whatever its case and separators.
@@ -117,8 +139,11 @@ impl Table {
                 rows.push(Row { line, cells: header.cells.iter().zip(cells).map(cell).collect() });
             }
         }
+        let totals = rows.pop_if(|row| row.is_total());
+        let units = rows.first().is_some_and(Row::is_units).then(|| rows.remove(0));
+        let skipped = units.iter().chain(&totals).map(|row| row.line).collect();
         ensure!(!rows.is_empty(), "it has no rows under the header on line {}", header.line);
-        Ok(Self { columns: header.cells, rows })
+        Ok(Self { columns: header.cells, rows, skipped })
     }
 }
 

@@ -1,8 +1,11 @@
 //! Weighs the words that a candidate shares with a blank, and a model's opinion of it.
 //!
-//! The weights are log-odds, rounded from a logistic regression on the tuning cases.
+//! The weights are log-odds, set on the tuning cases from a logistic regression as a start.
 
-use super::{Answer, Shortlist, Value, Want, keys::is_same, lexicon::Shape, shortlist::Candidate};
+use super::{
+    Answer, Shortlist, Value, Want, candidate::Candidate, keys::is_same, label::Label,
+    lexicon::Shape,
+};
 
 /// How likely the model finds a candidate in the blank, having read the evidence.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,7 +23,7 @@ impl Opinion {
 }
 
 /// A wrong fact costs far more than a blank that stays, so even odds are not enough.
-const ENOUGH: f64 = 0.4;
+const ENOUGH: f64 = 0.7;
 /// Odds that are closer than this do not tell two values apart.
 const TOO_CLOSE: f64 = 0.5;
 
@@ -37,21 +40,32 @@ impl Shortlist<'_> {
             && shape == Shape::Number
             && statement.key.is_none()
             && !candidate.is_aligned;
+        let is_contact = shape.is_contact() && self.question.want == Want::Fact(Some(shape));
+        // `[Email]` takes the address in the notes, unless that is some other party's.
+        let is_anyones = self
+            .question
+            .names()
+            .iter()
+            .map(|it| Label::new(it))
+            .map(|it| it.is_generic())
+            .reduce(|a, b| a && b)
+            == Some(true);
         let when = |condition: bool, weight: f64| if condition { weight } else { 0.0 };
         let words = 0.8 + 1.3 * it.asked + 1.4 * it.offered + 1.4 * it.shared.min(1.5)
             - 0.2 * it.clashes
             - when(it.clashes > 1.0, 2.4)
             - 1.5 * it.displaced
-            - 3.5 * candidate.outbid
+            - if shape == Shape::Name { 6.0 } else { 4.0 } * candidate.outbid
             + when(candidate.is_aligned, 0.8)
-            + when(shape.is_contact() && self.question.want == Want::Fact(Some(shape)), 2.0)
+            + when(is_contact && !it.is_anothers, if is_anyones { 4.5 } else { 2.0 })
+            - when(is_contact && it.is_anothers, 3.0)
             - when(lacks_unit, 1.5)
-            - when(it.shared < 0.15 && it.displaced > 0.5, 1.0)
+            - when(it.shared < 0.15 && (it.displaced > 0.5 || it.asked < 0.1), 1.0)
             - when(shape == Shape::Phrase && statement.key.is_none(), 1.5)
             - when(!statement.is_note, 2.0);
         // A blank that the model would fill with the document's subject needs no shared word.
         if self.question.may_want_subject() && candidate.is_subject() {
-            words.max(1.8)
+            words.max(2.2)
         } else {
             words
         }
@@ -114,7 +128,8 @@ impl Shortlist<'_> {
             let is_level = own >= bar && self.prior(best) - self.prior(it) < TOO_CLOSE;
             (is_level || says_the_same_of(it, best)) && !is_variant(&it.text, &best.text)
         });
-        let rivals: Vec<_> = rivals.map(|(it, ..)| value(it)).collect();
+        let mut rivals: Vec<_> = rivals.map(|(it, ..)| value(it)).collect();
+        rivals.dedup_by(|a, b| is_variant(&a.text, &b.text));
         // The model favours short fills.
         let wholeness =
             |it: &&&(&Candidate, Opinion, f64)| it.1.is_all * (it.0.text.len() as f64).powi(2);

@@ -149,22 +149,48 @@ impl Document {
         role: impl Fn(usize) -> Role,
     ) -> (Cloze, Vec<usize>) {
         let (mut cloze, mut gaps) = (Cloze::new(None, &passage.parts[0]), Vec::new());
-        let mut lead = Vec::from_iter(passage.lead.as_deref());
         for (&blank, after) in passage.blanks.iter().zip(&passage.parts[1..]) {
             match role(blank) {
                 Role::Text(text) => cloze.push_text(&text),
                 Role::Gap(slot) => {
-                    // The label of a blank that is being written is a hint.
-                    let hint = self.blanks[blank].label.as_deref().filter(|_| slot != Slot::Hold);
-                    lead.extend(hint.filter(|_| lead.len() < MAX_HINTS));
                     cloze.push_gap(slot);
                     gaps.push(blank);
                 }
             }
             cloze.push_text(after);
         }
-        cloze.lead = (!lead.is_empty()).then(|| lead.join(": "));
+        let open = gaps.iter().zip(&cloze.slots).filter(|(_, slot)| **slot != Slot::Hold);
+        cloze.lead =
+            self.lead(passage, &open.map(|(&blank, _)| blank).take(MAX_HINTS).collect::<Vec<_>>());
+        // A gap with no words beside it would be read as the letter of a list item.
+        if let ([blank], true) = (&gaps[..], cloze.parts.iter().all(String::is_empty))
+            && let Some(label) = &self.blanks[*blank].label
+        {
+            cloze.parts[0] = format!("{label}: ");
+        }
         (cloze, gaps)
+    }
+
+    /// What the model reads before a passage: related notes, its heading, and the `open` blanks' labels.
+    fn lead(&self, passage: &Passage, open: &[usize]) -> Option<String> {
+        let noted = open.iter().filter(|_| !self.notes.is_empty());
+        let mut lines: Vec<String> = noted
+            .filter_map(|&blank| self.notes.background(&self.question(blank)))
+            .map(String::from)
+            .collect();
+        lines.dedup();
+        lines.truncate(2);
+        lines.extend(passage.lead.clone());
+        let hints: Vec<&str> =
+            open.iter().filter_map(|&it| self.blanks[it].label.as_deref()).collect();
+        if passage.blanks.len() > 1 || passage.parts.iter().any(|part| !part.is_empty()) {
+            lines.extend((!hints.is_empty()).then(|| hints.join("; ")));
+        } else if let ([blank], true) = (open, lines.is_empty()) {
+            // A title that stands alone can only be about what follows it.
+            let next = self.passages().get(self.prose().homes[*blank] + 1);
+            lines.extend(next.map(|it| it.parts[0].chars().take(200).collect()));
+        }
+        (!lines.is_empty()).then(|| lines.join("\n"))
     }
 
     pub(super) fn suggestion(

@@ -11,7 +11,8 @@ use crate::{
     facts::{self, Answer, Question, Shortlist, Value, Want},
 };
 
-/// A bare blank wants a fact if this share of the model's guesses are names, numbers or dates.
+/// A bare blank wants a fact if this share of the model's guesses are names, numbers or dates,
+/// or half of it where its place already suggests one.
 const WANTS_FACT: f64 = 0.16;
 /// Below this share, only a note that describes the blank closely is worth a look.
 const MAY_WANT_FACT: f64 = 0.02;
@@ -48,6 +49,7 @@ impl<'a> Planner<'a> {
             return Ok(Plan::Leave(Reason::Signature));
         }
         let question = self.document.question(blank);
+        let threshold = if question.leans_to_fact() { WANTS_FACT / 2.0 } else { WANTS_FACT };
         let reason = match self.answer(blank)? {
             Answer::Found(value) => match self.document.fit(&question, blank, value.clone()) {
                 Some(fitted) => return Ok(Plan::Copy(fitted)),
@@ -61,7 +63,7 @@ impl<'a> Planner<'a> {
                 Want::Fact(_) => Reason::NoSource,
                 _ if !self.knows_language(blank) => Reason::Language,
                 Want::Essay => Reason::Essay,
-                Want::Open if self.fact_share(blank, &question)? >= WANTS_FACT => Reason::NoSource,
+                Want::Open if self.fact_share(blank, &question)? >= threshold => Reason::NoSource,
                 Want::Open | Want::Wording => return Ok(Plan::Write),
             },
         };

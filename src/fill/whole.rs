@@ -10,9 +10,9 @@ use super::{
     plan::{Plan, Planner},
     writer::{Candidate, Cloze, Demand, Search, Slot},
 };
-use crate::{blanks::Passage, cancel::Cancel, runtime::Progress};
+use crate::{blanks::Passage, cancel::Cancel, facts::has_substance, runtime::Progress};
 
-/// How many versions are searched for one that invents nothing, when the best does.
+/// How many versions are searched for one without a fault, when the best has one.
 const SECOND_THOUGHTS: usize = 8;
 
 struct Job<'a> {
@@ -147,7 +147,7 @@ impl Job<'_> {
         Ok(work)
     }
 
-    /// Writes the open blanks. One for which the model has only invented facts is closed and left.
+    /// Writes the open blanks. One for which the model has only faulty fills is closed and left.
     fn write(
         &mut self,
         passage: &Passage,
@@ -165,20 +165,12 @@ impl Job<'_> {
             };
             let (cloze, gaps) = document.cloze(passage, role);
             let mut candidates = writer.write(&cloze, top, search, cancel)?;
-            let inventors = |candidate: &Candidate| -> Vec<usize> {
-                let fills = gaps
-                    .iter()
-                    .zip(&candidate.fills)
-                    .filter_map(|(&blank, fill)| Some((blank, fill.as_ref()?)));
-                let invents =
-                    |blank, text| !self.options.guess && self.planner.invents(blank, text);
-                fills
-                    .filter(|(blank, fill)| invents(*blank, &fill.text))
-                    .map(|(blank, _)| blank)
-                    .collect()
+            let faults = |candidate: &Candidate| -> Vec<Left> {
+                let fills = gaps.iter().zip(&candidate.fills);
+                fills.filter_map(|(&blank, fill)| self.fault(blank, &fill.as_ref()?.text)).collect()
             };
-            let culprits = inventors(&candidates[0]);
-            candidates.retain(|candidate| inventors(candidate).is_empty());
+            let culprits = faults(&candidates[0]);
+            candidates.retain(|candidate| faults(candidate).is_empty());
             if !candidates.is_empty() {
                 candidates.truncate(self.options.top.max(1));
                 return Ok(Draft { cloze, gaps, candidates });
@@ -188,11 +180,21 @@ impl Job<'_> {
                 search = if search == Search::Greedy { Search::default() } else { search };
                 continue;
             }
-            for blank in culprits {
-                work.open.remove(&blank);
-                self.outcome.left.push(Left { blank, reason: Reason::NoSource });
+            for left in culprits {
+                work.open.remove(&left.blank);
+                self.outcome.left.push(left);
             }
         }
+    }
+
+    /// Why a fill may not stand: it invents a fact, or says less than the label that it replaces.
+    fn fault(&self, blank: usize, fill: &str) -> Option<Left> {
+        if !self.options.guess && self.planner.invents(blank, fill) {
+            return Some(Left { blank, reason: Reason::NoSource });
+        }
+        let is_labelled = self.planner.document.blanks()[blank].label.is_some();
+        (is_labelled && !self.options.guess && !has_substance(fill))
+            .then_some(Left { blank, reason: Reason::NoFill })
     }
 
     fn version(&self, work: &Work, gaps: &[usize], candidate: &Candidate) -> Version {

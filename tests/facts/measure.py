@@ -102,7 +102,8 @@ def accuracy(lacuna: str, name: str, failures: bool, flags: list[str]) -> None:
 
 def large_case() -> Case:
     """Fifty blanks of the tuning set, with their notes buried in 100 KB of a log."""
-    template, notes = "", []
+    template = ""
+    notes: list[str] = []
     for case in read("tuning"):
         if list(case.notes) in (["notes.md"], ["notes.txt"]):
             template += case.template + "\n"

@@ -45,6 +45,12 @@ pub fn run(rows: &Path, args: &Args) -> Result<ExitCode> {
     let mut input = read(template, args, &mut Projects::default())?;
     let wanted = input.document.names();
     let table = Table::read(&TextFile::read(rows)?, &wanted)?;
+    for line in &table.skipped {
+        eprintln!(
+            "warning: {}:{line}: skipped, as a row of units or totals",
+            printable(&rows.display().to_string())
+        );
+    }
     let paths = paths(template, &table, options).with_context(|| rows.display().to_string())?;
     for path in paths.iter().filter(|path| path.symlink_metadata().is_ok()) {
         let is_input = [template, rows]

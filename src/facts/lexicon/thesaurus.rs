@@ -54,10 +54,11 @@ impl Term {
         self.groups().iter().any(|&group| THESAURUS.groups[group].is_party)
     }
 
-    /// Whether the two name different ends of one thing, as `start` and `expiry` do.
-    pub fn opposes(self, other: Self) -> bool {
-        let line = |group: &usize| THESAURUS.groups[*group].line;
-        self.likeness(other) == 0.0
-            && self.groups().iter().any(|own| other.groups().iter().any(|it| line(it) == line(own)))
+    /// Whether the two name different ends of one thing, as `start` and `expiry` do. Different
+    /// parties count only for a value that `is_personal`.
+    pub fn opposes(self, other: Self, is_personal: bool) -> bool {
+        let groups = |term: Self| term.groups().iter().map(|&group| &THESAURUS.groups[group]);
+        let mut own = groups(self).filter(|group| is_personal || !group.is_party);
+        self.likeness(other) == 0.0 && own.any(|own| groups(other).any(|it| it.line == own.line))
     }
 }

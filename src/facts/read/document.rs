@@ -1,6 +1,6 @@
 //! Reads a document as a source for its own blanks.
 
-use super::{data, fields, prose, unix_lines};
+use super::{data, fields, prose, tidy};
 use crate::{
     blanks::{self, Blank, Passage},
     edit::{self, Edit},
@@ -17,7 +17,7 @@ impl Store {
         };
         let masks: Vec<Edit> =
             blanks.iter().take_while(|it| it.range.end <= end).map(mask).collect();
-        let masked = unix_lines(&edit::apply(&text[..end], &masks));
+        let masked = tidy(&edit::apply(&text[..end], &masks));
         // Without the fences, but with the line of the first.
         let inside =
             masked.trim_end().get(3..masked.trim_end().len().saturating_sub(3)).unwrap_or_default();

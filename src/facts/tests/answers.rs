@@ -52,6 +52,8 @@ fn a_start_is_told_from_an_end() {
 fn a_value_of_another_role_or_unit_is_not_taken() {
     check("The deposit is $___.", "Rent is $900.", &["-"]);
     check("Date: ___", "The invoice was sent on 3 May.", &["-"]);
+    check("The price is $___.", "The deposit is $500.", &["-"]);
+    check("Write to [Email].", "The tenant has t@example.com.", &["-"]);
     check("The late fee is $___.", "The monthly fee is $15.", &["-"]);
     check("Delivery takes ___ days.", "Delivery takes two weeks.", &["-"]);
     check("Call [Phone Number].", "Phone number: TBD\nThe fax is 555-0100.", &["-"]);
@@ -81,6 +83,8 @@ fn the_document_is_a_source_but_one_field_is_none_for_the_next() {
     };
     assert_eq!((&*value.text, &*value.source), ("Bo", "line 3 of this document"));
     check("Client: Acme\n\nWe bill [Client].", "", &["Acme"]);
+    check("Acme Corp (the \"Supplier\") sells.\n\nPay [Supplier].", "", &["Acme Corp"]);
+    check("Each copyright owner grants this License.\n\nBy [name of copyright owner].", "", &["-"]);
     check("Name: Ada\n\nName: ___", "", &["-"]);
 }
 
@@ -89,7 +93,8 @@ fn wording_may_hold_a_known_name_but_no_figure() {
     let notes = notes("notes.md", "Ada Quill pays 30 dollars.");
     let invented = |fill, opens| invents(fill, opens, &|word| word == "Thank", || notes.stores());
     assert!(!invented("ask Ada", false) && !invented("Thank", true) && !invented("I may", false));
-    for fill in ["ask Bo", "30", "in two weeks", "on Monday", "tomorrow", "example.com"] {
+    for fill in ["ask Bo", "30", "in two weeks", "on Monday", "tomorrow", "one hour", "example.com"]
+    {
         assert!(invented(fill, false), "{fill}");
     }
 }

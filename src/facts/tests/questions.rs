@@ -17,6 +17,7 @@ fn labels_and_neighbours_tell_facts_from_wording() {
         "As [Job Title].",
         "On [DD/MM/YYYY].",
         "It is TBD.",
+        "# Summary\n\n{{product}}",
         "{{siem_console}}",
     ];
     for text in facts {

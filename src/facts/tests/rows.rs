@@ -15,6 +15,7 @@ fn every_way_of_saving_gives_the_same_rows() {
         "Name,Amount Due\nAda,\"1,50\"\nBo,007\n",
         "\u{FEFF}Name;Amount Due\r\nAda;1,50\r\n;\r\n\r\nBo;007",
         "sep=;\nPayments, May;\n;\nName;Amount Due;\nAda;1,50;\nName;Amount Due;\nBo;007;\n",
+        "```csv\nName;Amount Due\n;(EUR)\n\x1B[32mAda\x1B[0m;1,50\nBo;007\nTotal;8,50\n```\n",
         "Name\n\nName\tAmount Due\r Ada \t1,50\rBo\t007\r",
     ];
     for text in saved {

@@ -1,67 +1,30 @@
-//! The words that tell the role of a blank or of a value, and how well two sets of them agree.
+//! Gathers the cues of a blank or of a value from the words around it.
 
 use std::ops::Range;
 
-use super::{
-    GAP,
-    label::Label,
-    lexicon::{FUNCTION_WORDS, Shape, TYPE_WORDS, Term, key_words, unit, words},
-    names::LEGAL_FORMS,
-    spans::Span,
-    store::Statement,
+use super::{BACKGROUND, Cue, Cues};
+use crate::{
+    blanks::Words,
+    facts::{
+        GAP,
+        label::Label,
+        lexicon::{FUNCTION_WORDS, Shape, TYPE_WORDS, Term, key_words, unit, words},
+        names::LEGAL_FORMS,
+        spans::Span,
+        store::Statement,
+    },
 };
-use crate::blanks::Words;
 
 /// Words that start another clause.
 static JOINTS: Words = Words::new("and because but or so though whereas while with");
 /// Words that go with a value of any role.
 static LIGHT: Words = Words::new(
     "actually agree agreed always amounts came come comes cost costs currently decided expect expected
-     expecting go goes going hit hold holds know last lasted lasts let like lives made make makes need
-     needed needs now run running runs said say see set settled stand stands still take taken takes
+     expecting go goes going held hit hold holds know last lasted lasts let like lives made make makes need
+     needed needs now planned run running runs said say scheduled see set settled stand stands still take taken takes
      today took us use used uses using want wants went work working works",
 );
 static PRONOUNS: Words = Words::new("he her his it its she their they");
-
-/// Below this, a cue can confirm a match but is not missed when absent.
-const BACKGROUND: f64 = 0.35;
-
-#[derive(Clone, Debug)]
-struct Cue {
-    term: Term,
-    /// 1 for a key or the nearest word, and less with distance.
-    weight: f64,
-    /// The word after it, if the two form a compound as `late fee` does.
-    modifies: Option<Term>,
-    /// Whether the other side should have it too.
-    is_needed: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Cues(Vec<Cue>);
-
-/// How the cues of a value agree with those of a blank.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Agreement {
-    /// The weight of all that they share.
-    pub shared: f64,
-    /// The share of the blank's cues that the value has, and the other way round.
-    pub asked: f64,
-    pub offered: f64,
-    /// On how many sides, 0 to 2, a shared noun has a modifier that the other side lacks.
-    pub clashes: f64,
-    /// How plainly each side has a word of its own, as `deposit` and `rent` are.
-    pub displaced: f64,
-    /// Whether the value plays the opposite role, as an end date does to a start date.
-    pub is_opposed: bool,
-}
-
-impl Agreement {
-    /// One figure from 0 to 1, by which to compare two claims.
-    pub fn strength(self) -> f64 {
-        0.6 * self.asked + 0.4 * self.offered
-    }
-}
 
 impl Cues {
     /// `names` are the blank's label and field; `at` is its place in its sentence.
@@ -72,7 +35,8 @@ impl Cues {
             let is_second = index > 0 && cues.has_role();
             cues.add_key(&label.words, if is_second { 0.6 } else { 1.0 }, !is_second);
             if label.words.first().is_some_and(|first| first == "your") {
-                cues.add("myself", 1.0, true);
+                // `Your Title` is a title above all, but `Your Name` has no other role.
+                cues.add("myself", if cues.has_role() { 0.2 } else { 1.0 }, true);
             }
         }
         let is_named = cues.has_role();
@@ -142,86 +106,6 @@ impl Cues {
         cues
     }
 
-    /// Whether any word says more than what shape the value has.
-    pub fn has_role(&self) -> bool {
-        self.0.iter().any(|cue| cue.is_needed)
-    }
-
-    pub fn terms(&self) -> Vec<(Term, f64)> {
-        self.0.iter().map(|cue| (cue.term, cue.weight)).collect()
-    }
-
-    /// The weight of the best cue that means `term`.
-    pub fn weight_of(&self, term: Term) -> f64 {
-        self.0.iter().map(|cue| cue.weight * cue.term.likeness(term)).fold(0.0, f64::max)
-    }
-
-    pub fn has(&self, term: Term) -> bool {
-        self.0.iter().any(|cue| cue.term == term && cue.weight > BACKGROUND)
-    }
-
-    /// Above zero if the cues speak of one of the words, and below if they speak of its opposite.
-    pub fn affinity(&self, words: &[String]) -> f64 {
-        let terms = || words.iter().filter(|it| !FUNCTION_WORDS.has(it)).map(|it| Term::of(it));
-        let best = terms().map(|term| self.weight_of(term)).fold(0.0, f64::max);
-        let opposed =
-            terms().any(|term| self.0.iter().any(|cue| cue.is_needed && cue.term.opposes(term)));
-        if best == 0.0 && opposed { -1.0 } else { best }
-    }
-
-    pub fn agreement(&self, value: &Self, shape: Shape) -> Agreement {
-        let is_personal =
-            shape.is_contact() || matches!(shape, Shape::Name | Shape::Phrase | Shape::Code);
-        let is_first =
-            |&(index, cue): &(usize, &Cue)| self.0[..index].iter().all(|it| it.term != cue.term);
-        let distinct = self.0.iter().enumerate().filter(is_first);
-        let contradicts = |own: &Cue, other: &Cue| {
-            own.term.opposes(other.term)
-                && (is_personal || !own.term.is_party())
-                && value.weight_of(own.term) < 0.7 * other.weight
-                && self.weight_of(other.term) < 0.7 * own.weight
-        };
-        let near = |cues: &'_ Self| {
-            cues.0
-                .iter()
-                .filter(|cue| cue.weight >= 0.6 && cue.is_needed)
-                .cloned()
-                .collect::<Vec<_>>()
-        };
-        let offered = near(value);
-        // A bare `Date:` is not the date of just anything.
-        let unmet = if self.has_role() || shape.is_contact() { self.unmet_by(value) } else { 2.0 };
-        Agreement {
-            shared: distinct.map(|(_, cue)| cue.weight * value.weight_of(cue.term)).sum(),
-            asked: self.covered_by(value),
-            offered: value.covered_by(self),
-            clashes: f64::from(u8::from(self.narrows(value)) + u8::from(value.narrows(self))),
-            displaced: unmet * value.unmet_by(self),
-            is_opposed: near(self).iter().any(|own| offered.iter().any(|it| contradicts(own, it))),
-        }
-    }
-
-    fn covered_by(&self, other: &Self) -> f64 {
-        let needed = || self.0.iter().filter(|cue| cue.is_needed);
-        let met: f64 =
-            needed().map(|cue| cue.weight * (other.weight_of(cue.term) / 0.7).min(1.0)).sum();
-        // Where there is nothing to cover, the share is neither good nor bad.
-        (met + 0.05) / (needed().map(|cue| cue.weight).sum::<f64>() + 0.1)
-    }
-
-    fn unmet_by(&self, other: &Self) -> f64 {
-        let unmet = self.0.iter().filter(|cue| cue.is_needed && other.weight_of(cue.term) == 0.0);
-        unmet.map(|cue| cue.weight).fold(0.0, f64::max)
-    }
-
-    /// Whether this side speaks of a `late fee` where the other has only a `fee`.
-    fn narrows(&self, other: &Self) -> bool {
-        self.0.iter().filter(|cue| cue.is_needed).any(|cue| {
-            other.weight_of(cue.term) == 0.0
-                && cue.modifies.is_some_and(|noun| other.weight_of(noun) > BACKGROUND)
-        })
-    }
-
     fn add(&mut self, word: &str, weight: f64, is_needed: bool) {
         if !word.is_empty() && !FUNCTION_WORDS.has(word) {
             let is_type = TYPE_WORDS.has(word) || unit(word).is_some() && word.len() <= 3;
@@ -266,7 +150,15 @@ impl Cues {
                 weight *= if rivals.iter().any(crosses) { 0.55 } else { 1.0 };
                 weight *= match &text[between] {
                     marks if marks.contains(';') => 0.3,
-                    marks if marks.contains(", ") || JOINTS.has(word) => 0.55,
+                    marks if marks.contains(", ") || JOINTS.has(word) => {
+                        // The next clause may have a value of its own, whose words these are.
+                        let clause = clause_beyond(text, range, range.start < place.start);
+                        if rivals.iter().any(|rival| clause.contains(&rival.start)) {
+                            0.35
+                        } else {
+                            0.55
+                        }
+                    }
                     _ => 1.0,
                 };
                 if FUNCTION_WORDS.has(word) || word.starts_with(char::is_numeric) {
@@ -316,5 +208,16 @@ impl Cues {
             _ => &[],
         };
         ends.iter().for_each(|word| self.add(word, 0.8, true));
+    }
+}
+
+/// The text from a word to the next comma or `and`, on its left or its right.
+fn clause_beyond(text: &str, word: &Range<usize>, leftwards: bool) -> Range<usize> {
+    let joints = [", ", " and "].into_iter();
+    if leftwards {
+        joints.filter_map(|joint| text[..word.start].rfind(joint)).max().unwrap_or(0)..word.end
+    } else {
+        let length = joints.filter_map(|joint| text[word.end..].find(joint)).min();
+        word.start..length.map_or(text.len(), |length| word.end + length)
     }
 }
