@@ -4,17 +4,11 @@ pub mod blanks;
 pub mod blm;
 pub mod cancel;
 mod cli;
-#[allow(dead_code)]
 mod config;
-#[allow(dead_code)]
 mod edit;
-#[allow(dead_code)]
 mod facts;
-#[allow(dead_code)]
 mod files;
-#[allow(dead_code)]
 mod fill;
-#[allow(dead_code)]
 pub mod runtime;
 mod server;
 

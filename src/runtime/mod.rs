@@ -23,8 +23,7 @@ pub use hub::open_encoder;
 pub use library::disable_telemetry;
 pub(crate) use library::{Runtime, find_runtime};
 pub use model::Model;
-#[allow(unused_imports)]
-pub(crate) use model::{Download, downloads, pull};
+pub(crate) use model::{downloads, pull};
 pub use progress::{Progress, Terminal};
 pub use settings::Settings;
 pub use store::Builtin;

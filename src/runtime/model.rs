@@ -20,7 +20,6 @@ use crate::{
 
 pub struct Model {
     pub(crate) manifest: Manifest,
-    pub(crate) folder: PathBuf,
     pub(crate) vocabulary: Vocabulary,
     /// Never `Auto`.
     pub(crate) device: Device,
@@ -135,7 +134,6 @@ impl Model {
         let (vocabulary, (graph, sides)) = (vocabulary?, graphs?);
         Ok(Self {
             manifest: bundle.manifest,
-            folder: bundle.folder,
             vocabulary,
             device,
             precision,
