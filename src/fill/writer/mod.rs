@@ -169,18 +169,16 @@ impl Writer {
         let seam = |gap: usize| {
             let Slot::Write(demand) = &cloze.slots[gap] else { return None };
             let previous = gap.checked_sub(1).and_then(|gap| earlier.fills.get(gap)?.as_ref());
-            let before = cloze.parts[gap]
-                .split_whitespace()
-                .next_back()
-                .or(previous.and_then(|fill| fill.text.rsplit(' ').next()));
-            let after = cloze.parts[gap + 1].split_whitespace().next().unwrap_or_default();
+            let earlier_fill = previous.map_or("", |fill| &fill.text).split_whitespace();
+            let before = earlier_fill.chain(cloze.parts[gap].split_whitespace()).rev().take(2);
+            let after = cloze.parts[gap + 1].split_whitespace().take(2);
+            // Punctuation stays on the side of the gap, where it separates two equal words.
             let is_mark = |c: char| !c.is_alphanumeric();
-            Some(Seam {
-                demand,
-                spaced: cloze.is_spaced(gap),
-                before: before.unwrap_or_default().trim_start_matches(is_mark).to_lowercase(),
-                after: after.trim_end_matches(is_mark).to_lowercase(),
-            })
+            let mut before: Vec<_> =
+                before.map(|word| word.trim_start_matches(is_mark).to_lowercase()).collect();
+            before.reverse();
+            let after = after.map(|word| word.trim_end_matches(is_mark).to_lowercase()).collect();
+            Some(Seam { demand, spaced: cloze.is_spaced(gap), before, after })
         };
         Wording { lexicon: &self.lexicon, seams: gaps.filter_map(seam).collect() }
     }

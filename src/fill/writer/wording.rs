@@ -51,9 +51,9 @@ impl Lexicon {
 pub struct Seam<'a> {
     pub demand: &'a Demand,
     pub spaced: bool,
-    /// The words that touch the gap with only a space between, in lower case.
-    pub before: String,
-    pub after: String,
+    /// Up to two words on each side, in lower case.
+    pub before: Vec<String>,
+    pub after: Vec<String>,
 }
 
 pub struct Wording<'a> {
@@ -149,8 +149,15 @@ impl Seam<'_> {
         let words: Vec<&str> = fill.split(' ').skip(usize::from(self.spaced)).collect();
         let typed = self.demand.prefix.split_whitespace().count();
         let whole = |word: &&str| word.contains(char::is_alphanumeric) || *word == "&";
-        let run: Vec<&str> = [&[self.before.as_str()][..], &words, &[self.after.as_str()]].concat();
-        let stutters = run.windows(2).skip(typed).any(|pair| pair[0] == pair[1]);
+        let [before, after] =
+            [&self.before, &self.after].map(|side| side.iter().map(String::as_str));
+        let run: Vec<&str> = before.chain(words.iter().copied()).chain(after).collect();
+        let written = self.before.len() + typed..self.before.len() + words.len();
+        let stutters = [1, 2].into_iter().any(|n| {
+            let mut twice =
+                run.windows(2 * n).enumerate().filter(|(_, both)| both[..n] == both[n..]);
+            twice.any(|(start, _)| start.max(written.start) < (start + 2 * n).min(written.end))
+        });
         let mut pieces = words
             .iter()
             .skip(typed.saturating_sub(1))
@@ -171,11 +178,16 @@ mod tests {
 
     const WORDS: [&str; 9] = ["", " kn", "ow", " know", ",", " the", " us", " ", " retards"];
 
-    /// Whether the tokens, written from left to right, fill "us ___ the".
+    /// Whether the tokens, written from left to right, fill "know us ___ the".
     fn passes(tokens: &[&str], prefix: &str, length: Length) -> bool {
         let (lexicon, demand) =
             (Lexicon(WORDS.map(String::from).to_vec()), Demand { prefix: prefix.into(), length });
-        let seam = Seam { demand: &demand, spaced: true, before: "us".into(), after: "the".into() };
+        let seam = Seam {
+            demand: &demand,
+            spaced: true,
+            before: vec!["know".into(), "us".into()],
+            after: vec!["the".into()],
+        };
         let wording = Wording { lexicon: &lexicon, seams: vec![seam] };
         let mut canvas = Canvas::new(vec![vec![], vec![]]);
         for (cell, token) in tokens.iter().enumerate() {
@@ -199,7 +211,8 @@ mod tests {
             passes(&[" kn", "ow"], "", Length::Any)
                 && passes(&[" know", ",", " us"], "", Length::Any)
         );
-        let bad: [&[&str]; 9] = [
+        let bad: [&[&str]; 10] = [
+            &[" know", " us"],
             &[""],
             &["ow"],
             &[","],
@@ -226,8 +239,8 @@ mod tests {
                 && !passes(&[" the", " know"], "kno", Length::Any)
         );
         assert!(
-            !passes(&[" know", " us"], "", Length::Shorter)
-                && !passes(&[" know", " us"], "", Length::Longer)
+            !passes(&[" kn", " us"], "", Length::Shorter)
+                && !passes(&[" kn", " us"], "", Length::Longer)
         );
         assert!(passes(&[" the", " know", " us"], "", Length::Longer));
     }
