@@ -76,7 +76,7 @@ impl Document {
         let found = if excluded {
             Ok(Vec::new())
         } else {
-            blanks::find(&text, self.format, config.rules())
+            blanks::find(&text, self.format, &self.project.rules)
         };
         let error = found.as_ref().err().cloned();
         let analysis = fill::Document::new(text, self.format, found.unwrap_or_default());

@@ -9,6 +9,7 @@ use tower_lsp::lsp_types::MessageType;
 
 use super::Server;
 use super::settings::Settings;
+use crate::blanks::Rules;
 use crate::config::{self, Config};
 use crate::facts::Notes;
 use crate::runtime;
@@ -20,6 +21,8 @@ pub struct Project {
     pub config: Config,
     pub settings: Settings,
     pub notes: Arc<Notes>,
+    /// Those of `config`, and the labels that the notes have a key for.
+    pub rules: Rules,
     pub model: runtime::Settings,
     generation: u64,
     /// The files that were read, and those that would have been had they existed.
@@ -65,7 +68,8 @@ impl Project {
         }
         let (id, generation) =
             (LOADED.fetch_add(1, Ordering::Relaxed), server.settings.generation());
-        Self { id, folder, config, settings, notes, model, generation, sources }
+        let rules = notes.rules(&config);
+        Self { id, folder, config, settings, notes, rules, model, generation, sources }
     }
 
     /// Not every editor watches files, and a few `stat` calls cost less than a keystroke.

@@ -55,14 +55,8 @@ impl Effort {
             Self::Normal => (5, 3.0),
             Self::High => (12, 1.0),
         };
-        let tune = |name: &str| std::env::var(name).ok().and_then(|v| v.parse::<f64>().ok());
-        Beam {
-            width: tune("TUNE_WIDTH").map_or(width, |w| w as usize),
-            top,
-            doubt: if self == Self::Low { 0.0 } else { fluency::DOUBT },
-            pool: fluency::POOL,
-            margin: tune("TUNE_MARGIN").unwrap_or(margin),
-        }
+        let doubt = if self == Self::Low { 0.0 } else { fluency::DOUBT };
+        Beam { width, top, margin, doubt, pool: fluency::POOL }
     }
 
     /// How many sets of earlier fills go on to the next gap.

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// In log-odds for each word.
-const LENGTH_PRIOR: f64 = 0.3;
+const LENGTH_PRIOR: f64 = 0.2;
 
 /// Words that Lacuna never writes of its own accord, with or without a final `s`.
 const SLURS: &str = include_str!("slurs.txt");
@@ -90,8 +90,7 @@ impl Constraint for Wording<'_> {
     /// Models overrate short fills a little, so each word beyond two raises a fill's odds.
     fn weigh(&self, hypothesis: &Hypothesis) -> f64 {
         let extra = self.words(&hypothesis.canvas) as f64 - 2.0 * self.seams.len() as f64;
-        let raised = hypothesis.log_probability
-            + std::env::var("TUNE_PRIOR").map_or(LENGTH_PRIOR, |v| v.parse().unwrap()) * extra;
+        let raised = hypothesis.log_probability + LENGTH_PRIOR * extra;
         let against = (-hypothesis.log_probability.exp_m1()).max(0.0).ln();
         raised - log_sum([raised, against])
     }
