@@ -119,13 +119,14 @@ impl Target {
         Edit { range: self.range.clone(), text: fill.replacement.clone() }
     }
 
-    /// Puts a value in each other blank that shares this one's value.
+    /// Puts a value in each other blank that shares this one's value and has room for it.
     pub fn tied_edits(&self, value: &str) -> Vec<Edit> {
         let (variant, own) = (&self.variant, &self.variant.blanks()[self.blank].range);
         let shift = |at: usize| if at < own.end { at } else { at - own.end + self.range.end };
         let others = variant.tied(self.blank).into_iter().filter(|&other| other != self.blank);
         others
             .map(|other| &variant.blanks()[other])
+            .filter(|other| blanks::fits(variant.text(), self.document.format, other, value))
             .map(|other| Edit {
                 range: shift(other.range.start)..shift(other.range.start) + other.range.len(),
                 text: blanks::escape(variant.text(), self.document.format, other, value),

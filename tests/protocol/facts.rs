@@ -97,6 +97,17 @@ fn a_value_typed_once_goes_to_every_copy_of_the_placeholder() {
 }
 
 #[test]
+fn a_typed_value_that_would_break_the_markup_is_refused() {
+    let mut client = Client::without_model(modern());
+    client.open("---\ntitle: Offer by [Company] today\n---\n\nWe hire $0[Company].\n");
+    assert_eq!(rename(&mut client, "Acme"), client.text.replace("[Company]", "Acme"));
+    let mut params = client.here();
+    params["newName"] = json!("Acme: the #1");
+    let refusal = client.refusal("textDocument/rename", params);
+    assert!(refusal["message"].as_str().unwrap().contains("front matter"), "{refusal}");
+}
+
+#[test]
 fn generic_labels_are_not_tied() {
     let mut client = Client::without_model(json!({}));
     client.open("They pay $0TBD and we pay TBD.");

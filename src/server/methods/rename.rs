@@ -16,6 +16,13 @@ pub fn handle(server: &Server, params: &RenameParams) -> Result<Option<Workspace
         return Err(Error::invalid_params("the value is empty; type what should fill the blank"));
     }
     let tied = document.analysis().tied(blank).into_iter().map(|it| &document.blanks()[it]);
+    let fits = |blank| blanks::fits(document.text(), document.format, blank, &params.new_name);
+    if !tied.clone().all(fits) {
+        return Err(Error::invalid_params(
+            "the value would break the table, title, front matter or code around one of the \
+             blanks; type it there yourself",
+        ));
+    }
     let edits: Vec<Edit> = tied
         .map(|blank| Edit {
             range: blank.range.clone(),
