@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     blanks::{self, Blank, Format, Passage},
+    edit::Edit,
     facts::{self, Answer, Notes, Question, Store, Ties, Value},
 };
 
@@ -95,6 +96,15 @@ impl Document {
     /// The blanks that share this one's value, itself included.
     pub fn tied(&self, blank: usize) -> Vec<usize> {
         self.ties().group(blank).to_vec()
+    }
+
+    /// The edit that puts a value into a blank as it is, unless that would break the markup there.
+    pub fn put(&self, blank: usize, value: &str) -> Option<Edit> {
+        let found = &self.blanks[blank];
+        self.has_room(blank, value).then(|| Edit {
+            range: found.range.clone(),
+            text: blanks::escape(&self.text, self.format, found, value),
+        })
     }
 
     /// What a source might call the blanks: their labels, and the names of their fields.

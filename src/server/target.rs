@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::document::Document;
-use crate::blanks::{self, Kind};
+use crate::blanks::Kind;
 use crate::edit::Edit;
 use crate::fill::{self, Suggestion};
 
@@ -125,11 +125,10 @@ impl Target {
         let shift = |at: usize| if at < own.end { at } else { at - own.end + self.range.end };
         let others = variant.tied(self.blank).into_iter().filter(|&other| other != self.blank);
         others
-            .map(|other| &variant.blanks()[other])
-            .filter(|other| blanks::fits(variant.text(), self.document.format, other, value))
-            .map(|other| Edit {
-                range: shift(other.range.start)..shift(other.range.start) + other.range.len(),
-                text: blanks::escape(variant.text(), self.document.format, other, value),
+            .filter_map(|other| variant.put(other, value))
+            .map(|Edit { range, text }| Edit {
+                range: shift(range.start)..shift(range.start) + range.len(),
+                text,
             })
             .collect()
     }
