@@ -87,10 +87,7 @@ fn check(
     if args.force_exclude && config.excludes(path) {
         return Ok(None);
     }
-    let file = match path.to_str() {
-        Some("-") => TextFile::from_reader("<stdin>", io::stdin().lock())?,
-        _ => TextFile::read(path)?,
-    };
+    let file = super::read_input(path)?;
     let format = args.format.or_else(|| Format::from_path(path)).unwrap_or(Format::Text);
     let blanks = blanks::find(file.text(), format, config.rules());
     let blanks = blanks.with_context(|| file.name().to_owned())?;

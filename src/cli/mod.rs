@@ -11,12 +11,14 @@ mod model_args;
 mod search_args;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 use model_args::ModelArgs;
 
+use crate::files::TextFile;
 use crate::runtime::{self, Builtin};
 
 /// The exit status for an error.
@@ -61,6 +63,15 @@ pub fn run(models: &'static [Builtin]) -> ExitCode {
         report(&error);
         ExitCode::from(FAILURE)
     })
+}
+
+/// Reads a file, or standard input for `-`.
+fn read_input(path: &Path) -> anyhow::Result<TextFile> {
+    if path == Path::new("-") {
+        TextFile::from_reader("<stdin>", io::stdin().lock())
+    } else {
+        TextFile::read(path)
+    }
 }
 
 /// Writes to standard output. A reader such as `head` may have seen enough, which is no error.

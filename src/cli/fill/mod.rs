@@ -135,8 +135,7 @@ fn read(path: &Path, args: &Args, projects: &mut Projects) -> Result<Input> {
     let config = projects.configs.nearest(path)?;
     let file = match &args.text {
         Some(text) => TextFile::from_bytes("<text>", text.clone().into_bytes())?,
-        None if path == Path::new("-") => TextFile::from_reader("<stdin>", io::stdin().lock())?,
-        None => TextFile::read(path)?,
+        None => super::read_input(path)?,
     };
     let format = args.format.or_else(|| Format::from_path(path)).unwrap_or(Format::Text);
     let notes = match projects.notes.entry(config.root().map(Path::to_owned)) {
