@@ -57,9 +57,8 @@ pub fn escape(text: &str, format: Format, blank: &Blank, fill: &str) -> String {
     let fill =
         if place.starts_line() && format != Format::Text { fill.trim_start() } else { &fill };
 
-    let has_front_matter = matches!(format, Format::Markdown | Format::Mdx | Format::Html);
     match format {
-        _ if has_front_matter && blank.range.start < formats::front_matter::end(text) => {
+        _ if in_front_matter(text, format, blank) => {
             front_matter::escape(&place, text.starts_with('+'), fill)
         }
         Format::Html => html(fill),
@@ -80,15 +79,16 @@ pub fn escape(text: &str, format: Format, blank: &Blank, fill: &str) -> String {
 pub fn fits(text: &str, format: Format, blank: &Blank, fill: &str) -> bool {
     let place = Place::of(text, blank);
     match format {
-        Format::Markdown | Format::Mdx | Format::Html
-            if blank.range.start < formats::front_matter::end(text) =>
-        {
-            front_matter::fits(&place, fill)
-        }
+        _ if in_front_matter(text, format, blank) => front_matter::fits(&place, fill),
         _ if blank.verbatim && fill.contains('`') && place.before.contains('`') => false,
         Format::Rst => rst::fits(text, blank, &escape(text, format, blank, fill)),
         _ => true,
     }
+}
+
+fn in_front_matter(text: &str, format: Format, blank: &Blank) -> bool {
+    matches!(format, Format::Markdown | Format::Mdx | Format::Html)
+        && blank.range.start < formats::front_matter::end(text)
 }
 
 /// Replaces each character for which `escaped` has another spelling.
