@@ -49,13 +49,16 @@ pub fn download(
     }
     let partial = target.with_added_extension("partial");
     let resumed = fs::metadata(&partial).is_ok_and(|earlier| earlier.len() > 0);
-    receive(request, &partial, progress, cancel)?;
-    if resumed && !has_digest(&partial, request.digest) {
+    let complete = || -> Result<Digest> {
+        receive(request, &partial, progress, cancel)?;
+        Ok(Digest::of_file(&partial)?)
+    };
+    let mut found = complete()?;
+    if resumed && found != *request.digest {
         // The fault may lie in the part from last time.
         fs::remove_file(&partial)?;
-        receive(request, &partial, progress, cancel)?;
+        found = complete()?;
     }
-    let found = Digest::of_file(&partial)?;
     if found != *request.digest {
         fs::remove_file(&partial)?;
         bail!(
