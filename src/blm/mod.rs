@@ -7,6 +7,7 @@ mod likelihood;
 mod masked;
 mod network;
 mod packing;
+mod phrases;
 #[cfg(test)]
 mod tests;
 mod trajectory;
@@ -18,4 +19,6 @@ pub(crate) use masked::{Gibbs, Masked, pseudo_log_likelihoods};
 pub use network::{Network, Proposal};
 pub(crate) use network::{best_words, keep_best, log_sum};
 pub use packing::{Packing, View};
+pub use phrases::phrase_words;
+pub(crate) use phrases::{Lookup, Phrasebook};
 pub use trajectory::{Example, log_factorial};

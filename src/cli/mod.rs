@@ -126,3 +126,17 @@ fn printable(text: &str) -> String {
     };
     text.chars().map(visible).collect()
 }
+
+/// Three decimals, or as many more as it takes to reach the first that is not zero.
+fn decimals(confidence: f64) -> String {
+    let count = (-confidence.log10()).ceil().clamp(3.0, 12.0) as usize;
+    format!("{confidence:.count$}")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_small_confidence_is_not_shown_as_zero() {
+        assert_eq!([0.97, 0.0012, 0.000_042].map(super::decimals), ["0.970", "0.001", "0.00004"]);
+    }
+}

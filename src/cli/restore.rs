@@ -7,7 +7,7 @@ use clap::builder::RangedU64ValueParser;
 use serde_json::{Value, json};
 
 use super::{
-    ModelArgs, print, printable,
+    ModelArgs, decimals, print, printable,
     text_args::{ChangeArgs, places},
 };
 use crate::{
@@ -42,7 +42,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 "warning: {name}:{place}: left as it is: the model does not know this script"
             );
         }
-        list.extend(readings.iter().map(|(text, p)| format!("{place}\t{text}\t{p:.3}\n")));
+        list.extend(
+            readings.iter().map(|(text, p)| format!("{place}\t{text}\t{}\n", decimals(*p))),
+        );
         let fill =
             |(text, confidence): &(String, f64)| json!({"text": text, "confidence": confidence});
         gap["fills"] = readings.iter().map(fill).collect::<Value>();

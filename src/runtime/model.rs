@@ -15,13 +15,14 @@ use super::{
     scratch::{self, WordsOnly},
 };
 use crate::{
-    blm::{Network, Token},
+    blm::{Network, Phrasebook, Token},
     cancel::Cancel,
 };
 
 pub struct Model {
     pub(crate) manifest: Manifest,
     pub(crate) vocabulary: Vocabulary,
+    pub(crate) phrasebook: Option<Phrasebook>,
     /// Never `Auto`.
     pub(crate) device: Device,
     pub(crate) precision: Precision,
@@ -125,6 +126,7 @@ impl Model {
         });
         let (vocabulary, (graph, sides)) = (vocabulary?, graphs?);
         Ok(Self {
+            phrasebook: bundle.phrasebook()?,
             manifest: bundle.manifest,
             vocabulary,
             device,

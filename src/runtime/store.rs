@@ -6,17 +6,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use lacuna_onnx::{Architecture, Checkpoint, Export, Header, Manifest, Precision};
 
 use super::{
     Download, Progress, Source, cache, hub,
     source::{key_of, parse},
 };
-use crate::cancel::Cancel;
+use crate::{blm::Phrasebook, cancel::Cancel};
 
-/// Raised whenever the same checkpoint would give other graphs, so that cached ones are rebuilt.
-const GRAPH_REVISION: u32 = 3;
+/// Raised whenever the same checkpoint would give another bundle, so that cached ones are rebuilt.
+const BUNDLE_REVISION: u32 = 4;
 
 /// Where the bundles of checkpoints and archives are kept.
 pub fn bundles_folder() -> Result<PathBuf> {
@@ -30,6 +30,17 @@ pub struct Bundle {
     pub precision: Precision,
 }
 
+impl Bundle {
+    pub fn phrasebook(&self) -> Result<Option<Phrasebook>> {
+        let Some(file) = self.manifest.files.get(Manifest::PHRASES) else { return Ok(None) };
+        let (path, limit) = (self.folder.join(Manifest::PHRASES), Manifest::MOST_PHRASE_BYTES);
+        ensure!(file.bytes <= limit, "{} is over {limit} bytes", path.display());
+        let lines =
+            fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Some(Phrasebook::parse(&lines)))
+    }
+}
+
 impl Source {
     /// Where the bundle is, or will be once built.
     pub fn folder(&self, precision: Precision) -> Result<PathBuf> {
@@ -38,7 +49,7 @@ impl Source {
             Self::Remote(remote) => return remote.source()?.folder(precision),
             Self::Archive(archive) => format!("{}-unpacked", archive.key),
             Self::Checkpoint { bytes, .. } => {
-                format!("{}-{GRAPH_REVISION}-{precision}", key_of(bytes))
+                format!("{}-{BUNDLE_REVISION}-{precision}", key_of(bytes))
             }
         };
         Ok(bundles_folder()?.join(name))

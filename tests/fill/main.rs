@@ -2,6 +2,7 @@
 
 mod default_model;
 mod documents;
+mod phrases;
 mod rewriting;
 mod scoring;
 mod setup;

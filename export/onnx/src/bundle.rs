@@ -54,6 +54,10 @@ impl Export<'_> {
             folder.join(Manifest::CARD),
             self.card.map_or_else(|| header.card(), str::to_owned),
         )?;
+        let phrases = self.checkpoint.phrases()?;
+        if !phrases.is_empty() {
+            fs::write(folder.join(Manifest::PHRASES), phrases)?;
+        }
         for &precision in self.precisions {
             self.write_graphs(folder, precision)?;
         }

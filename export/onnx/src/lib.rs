@@ -10,6 +10,7 @@ mod digest;
 mod encoder;
 mod graph;
 mod manifest;
+mod phrases;
 mod spec;
 mod staged;
 

@@ -78,6 +78,9 @@ impl Manifest {
     pub const FILE: &str = "manifest.json";
     pub const TOKENIZER: &str = "tokenizer.json";
     pub const CARD: &str = "README.md";
+    /// The phrasebook, which a model may lack, and its largest size.
+    pub const PHRASES: &str = "phrases.txt";
+    pub const MOST_PHRASE_BYTES: u64 = 16 << 20;
     /// No manifest is longer.
     pub const MOST_BYTES: u64 = 1 << 20;
 

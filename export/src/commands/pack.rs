@@ -50,6 +50,7 @@ fn pack_bundle(args: &Args) -> Result<PathBuf> {
     );
     let output = output(args, &Manifest::read(&args.model)?.name)?;
     Archive::write(&args.model, &output)?;
+    note_phrases(&fs::read_to_string(args.model.join(Manifest::PHRASES)).unwrap_or_default());
     Ok(output)
 }
 
@@ -59,6 +60,7 @@ fn pack_checkpoint(args: &Args, settings: Settings) -> Result<PathBuf> {
     let output = output(args, &checkpoint.header.name)?;
     let in_place = output.canonicalize().ok() == trained.checkpoint.canonicalize().ok();
     ensure!(!in_place, "the output is the checkpoint itself; choose another with --output");
+    note_phrases(&checkpoint.phrases()?);
     if args.adapter {
         if let Architecture::Adapter(spec) = &checkpoint.header.architecture
             && Path::new(&spec.encoder.name).is_dir()
@@ -81,6 +83,12 @@ fn pack_checkpoint(args: &Args, settings: Settings) -> Result<PathBuf> {
     let written = Archive::write(&bundle, &output);
     fs::remove_dir_all(bundle).ok();
     written.map(|()| output)
+}
+
+fn note_phrases(phrases: &str) {
+    if let count @ 1.. = phrases.lines().count() {
+        eprintln!("note: whoever has this model can read its {count} phrases of the training text");
+    }
 }
 
 /// Where to write, which must be free or hold what an earlier `pack` wrote.

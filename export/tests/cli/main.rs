@@ -4,6 +4,7 @@ mod adapter;
 mod bad_input;
 mod documents;
 mod paper;
+mod phrases;
 mod ranks;
 mod tasks;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Input;
 use crate::{
-    cli::{check::findings, printable},
+    cli::{check::findings, decimals, printable},
     edit::{self, Edit},
     fill::{Fill, Origin, Outcome, Suggestion},
 };
@@ -70,12 +70,6 @@ pub fn versions(input: &Input, outcome: &Outcome) -> String {
     blocks.join("\n")
 }
 
-/// Three decimals, or as many more as it takes to reach the first that is not zero.
-fn decimals(confidence: f64) -> String {
-    let count = (-confidence.log10()).ceil().clamp(3.0, 12.0) as usize;
-    format!("{confidence:.count$}")
-}
-
 pub fn json(input: &Input, outcome: &Outcome) -> Value {
     let mut offers: HashMap<usize, Vec<&Suggestion>> = HashMap::new();
     for fill in outcome
@@ -113,12 +107,4 @@ fn suggestion(suggestion: &Suggestion) -> Value {
     };
     let confidence = (f64::from(suggestion.confidence) * 1e6).round() / 1e6;
     json!({"text": suggestion.text, "confidence": confidence, "origin": origin, "source": source})
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_small_confidence_is_not_shown_as_zero() {
-        assert_eq!([0.97, 0.0012, 0.000_042].map(super::decimals), ["0.970", "0.001", "0.00004"]);
-    }
 }

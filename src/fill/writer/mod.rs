@@ -5,6 +5,7 @@
 
 mod cloze;
 mod fluency;
+mod phrasing;
 mod score;
 mod window;
 mod wording;
@@ -20,7 +21,7 @@ pub use wording::is_slur;
 use wording::{Lexicon, Seam, Wording};
 
 use crate::{
-    blm::{Beam, Canvas, Decoder, Hypothesis, Token, log_sum},
+    blm::{Beam, Canvas, Decoder, Hypothesis, Lookup, Token, log_sum},
     cancel::Cancel,
     runtime::Model,
 };
@@ -90,6 +91,14 @@ pub struct Candidate {
     pub trace: Vec<(usize, Rc<str>)>,
 }
 
+/// The gaps that are written together, after one set of earlier fills.
+struct Task<'a> {
+    /// With one mask for each other gap, and with two.
+    canvases: [Canvas; 2],
+    wording: Wording<'a>,
+    lookup: Option<Lookup<'a>>,
+}
+
 pub struct Writer {
     pub model: Model,
     lexicon: Lexicon,
@@ -147,8 +156,11 @@ impl Writer {
                 let written = |gap: usize| Some(&earlier.fills.get(gap)?.as_ref()?.tokens[..]);
                 let canvases = [1, 2].map(|masks| tokens.canvas(gaps.clone(), masks, written));
                 let wording = self.wording(cloze, gaps.clone(), earlier);
-                let found = self.decode(&canvases, &wording, keep, search, &mut rng, cancel)?;
-                next.extend(found.iter().map(|fill| self.extend(earlier, &canvases[0], fill)));
+                let book = self.model.phrasebook.as_ref().filter(|_| gaps.len() == 1);
+                let lookup = book.map(|book| phrasing::look_up(book, cloze, gap, earlier));
+                let task = Task { canvases, wording, lookup };
+                let found = self.decode(&task, keep, search, &mut rng, cancel)?;
+                next.extend(found.iter().map(|fill| self.extend(earlier, &task.canvases[0], fill)));
                 next.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
             }
             if next.is_empty() {
@@ -185,11 +197,9 @@ impl Writer {
         Wording { lexicon: &self.lexicon, seams: gaps.filter_map(seam).collect() }
     }
 
-    /// Takes the canvas twice: with one mask for each other gap, and with two.
     fn decode(
         &self,
-        [canvas, roomy]: &[Canvas; 2],
-        wording: &Wording<'_>,
+        Task { canvases: [canvas, roomy], wording, lookup }: &Task<'_>,
         top: usize,
         search: Search,
         rng: &mut ChaCha8Rng,
@@ -204,6 +214,7 @@ impl Writer {
         match search {
             Search::Beam(effort) => {
                 let demanding = demands().any(|demand| *demand != Demand::default());
+                let top = if lookup.is_some() { top.max(phrasing::RIVALS) } else { top };
                 let beam = effort.beam(if demanding { top.max(8) } else { top });
                 if canvas == roomy || self.model.fills_jointly() {
                     found = decoder.beam(canvas, beam)?;
@@ -219,6 +230,17 @@ impl Writer {
                 if effort != Effort::Low {
                     cancel.check()?;
                     fluency::rerank(&self.model, wording, &mut found)?;
+                }
+                if let Some(lookup) = lookup {
+                    cancel.check()?;
+                    let vocabulary = &self.model.vocabulary;
+                    phrasing::rerank(
+                        lookup,
+                        vocabulary,
+                        &mut decoder,
+                        (canvas, wording),
+                        &mut found,
+                    )?;
                 }
                 // What the user has ruled out leaves its probability to the rest.
                 let total = log_sum(found.iter().map(|fill| fill.log_probability));

@@ -8,13 +8,16 @@ mod prepare;
 mod schedule;
 mod state;
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
-use lacuna_onnx::Checkpoint;
+use lacuna_onnx::{Checkpoint, Manifest};
 pub use options::Options;
 pub(super) use state::is_run;
-use state::{LAST, START, State};
+use state::{LAST, START, State, TEXTS};
 use tch::Device;
 
 use super::{
@@ -55,7 +58,7 @@ pub fn train(
     take_steps(&mut state, job)?;
     job.ranks.leave()?;
     if !state.finished {
-        let checkpoint = Checkpoint::read(&best)?;
+        let checkpoint = add_phrases(&state, output)?;
         state.after = if state.cases > 0 && checkpoint.header.step > 0 {
             eprintln!("Measuring {} on the same cases", state.name);
             Some(measure::accuracy(&checkpoint, output)?)
@@ -70,6 +73,21 @@ pub fn train(
     state.finished = true;
     state.write(output)?;
     Ok(best)
+}
+
+/// Gives the best checkpoint its phrasebook, and leaves a copy to read. If training did no good,
+/// the model stays as it started.
+fn add_phrases(state: &State, output: &Path) -> Result<Checkpoint> {
+    let (best, copy) = (output.join(CHECKPOINT), output.join(Manifest::PHRASES));
+    let mut checkpoint = Checkpoint::read(&best)?;
+    let phrases = match checkpoint.header.step {
+        0 => Checkpoint::read(&output.join(START))?.phrases()?,
+        _ => state.choices.phrases.of_file(&output.join(TEXTS[0]))?,
+    };
+    checkpoint.set_phrases(&phrases)?;
+    checkpoint.write(&best)?;
+    fs::write(&copy, phrases).with_context(|| format!("cannot write {}", copy.display()))?;
+    Ok(checkpoint)
 }
 
 fn restore_threads(state: &State, threads: Option<usize>) {

@@ -8,6 +8,8 @@ use std::{
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::data::Phrases;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "With --docs")]
 #[group(id = "options", conflicts_with = "recipe")]
@@ -27,6 +29,9 @@ pub struct Options {
     /// How many steps to train, in place of --minutes
     #[arg(long, conflicts_with = "minutes")]
     pub steps: Option<NonZeroU32>,
+    /// Which wording of the documents the model keeps, as text, beside its weights
+    #[arg(long, value_enum, default_value_t)]
+    pub phrases: Phrases,
     /// The most held-out cases to measure accuracy on; 0 for none
     #[arg(long, default_value_t = 1000)]
     pub cases: usize,
@@ -52,6 +57,8 @@ pub struct Choices {
     from: Option<String>,
     pub steps: Option<NonZeroU32>,
     pub minutes: f64,
+    #[serde(default)]
+    pub phrases: Phrases,
     pub cases: usize,
     pub batch: Option<NonZeroU16>,
     pub learning_rate: f64,
@@ -86,6 +93,7 @@ impl Options {
             from: self.checkpoint().map(digest).transpose()?.map(|digest| digest.sha256),
             steps: self.steps,
             minutes: self.minutes.unwrap_or(20.0),
+            phrases: self.phrases,
             cases: self.cases,
             batch: self.batch,
             learning_rate: self.learning_rate,

@@ -3,16 +3,20 @@
 use std::{fs, path::Path};
 
 use anyhow::{Context, Result};
-use lacuna_onnx::{Architecture, Checkpoint, Header};
+use lacuna_onnx::{Architecture, Checkpoint, Header, Manifest};
 
 use super::{options::folder_name, state::State};
-use crate::train::{CHECKPOINT, metrics, plot};
+use crate::{
+    data::Phrases,
+    train::{CHECKPOINT, metrics, plot},
+};
 
 const CARD: &str = "card.md";
 
 /// Prints the summary and writes the card. One that is there may hold the user's additions.
 pub fn tell(state: &State, output: &Path, rewrite_card: bool) -> Result<()> {
-    let best = Checkpoint::read(&output.join(CHECKPOINT))?.header;
+    let best = Checkpoint::read(&output.join(CHECKPOINT))?;
+    let (phrases, best) = (phrases(state, &best)?, best.header);
     let first_loss = metrics::read(output)?.find_map(|record| record.validation_loss);
     let mut rows = Vec::new();
     if let Some((before, after)) = state.before.zip(state.after) {
@@ -31,7 +35,7 @@ pub fn tell(state: &State, output: &Path, rewrite_card: bool) -> Result<()> {
     }
     figures.extend(warning.as_ref().map(|warning| format!("\n**Warning:** {warning}.\n")));
     if rewrite_card || !path.exists() {
-        fs::write(&path, card(state, &best, &figures))
+        fs::write(&path, card(state, &best, phrases.as_deref(), &figures))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     eprintln!(
@@ -40,11 +44,25 @@ pub fn tell(state: &State, output: &Path, rewrite_card: bool) -> Result<()> {
         state.steps.unwrap_or(0),
         output.join(plot::FILE).display()
     );
+    if let Some(phrases) = phrases {
+        eprintln!("{phrases} Read them in {}", output.join(Manifest::PHRASES).display());
+    }
     match warning {
         Some(warning) => eprintln!("warning: {warning}; try more documents or more minutes"),
         None => eprintln!("To ship the model: lacuna-export pack {}", output.display()),
     }
     Ok(())
+}
+
+/// What a model gives away of its text, in a sentence.
+fn phrases(state: &State, best: &Checkpoint) -> Result<Option<String>> {
+    let count = best.phrases()?.lines().count();
+    let what = match state.choices.phrases {
+        _ if best.header.step == 0 => "phrases of the model that it continues from",
+        Phrases::All => "paragraphs of the documents",
+        _ => "phrases that recur in the documents",
+    };
+    Ok((count > 0).then(|| format!("The model holds, as text, {count} {what}.")))
 }
 
 fn warning(state: &State, best_step: u64) -> Option<String> {
@@ -63,7 +81,7 @@ fn warning(state: &State, best_step: u64) -> Option<String> {
     })
 }
 
-fn card(state: &State, best: &Header, figures: &str) -> String {
+fn card(state: &State, best: &Header, phrases: Option<&str>, figures: &str) -> String {
     let State { name, base, split, batch, cases, .. } = state;
     let encoder = match &best.architecture {
         Architecture::Adapter(spec) => format!("`{}`, frozen", spec.encoder.name),
@@ -105,9 +123,10 @@ held-out documents, and chose this checkpoint.
 {figures}
 ## Limits
 
-The model can repeat phrases of its training text, so share it only with those who may read the
+{phrases}The model can repeat phrases of its training text, so share it only with those who may read the
 documents. It may fill other kinds of text less well than `{base}` does.
 ",
+        phrases = phrases.map_or(String::new(), |sentence| format!("{sentence}\n")),
         folder = folder_name(&state.folder),
         licence = licence.replace('|', "\\|"),
         language = best.language,

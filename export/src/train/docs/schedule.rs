@@ -11,9 +11,10 @@ use crate::{recipe::Recipe, train::trainer::Trainer};
 
 /// More than the default model's share, since each passage's context is then paid for by more gaps.
 const GAPS_PER_WORD: f64 = 0.14;
-const TIMED_STEPS: u64 = 5;
-/// The share of the time that is left after validation and checkpoints.
-const STEPPING: f64 = 0.93;
+/// One step is timed for each minute, within these bounds, since batches differ in size by a sixth.
+const TIMED_STEPS: [u64; 2] = [5, 20];
+/// The share of the time that is left after that, validation and checkpoints.
+const STEPPING: f64 = 0.9;
 
 /// A small folder would be learnt by heart before the learning rate had fallen.
 const MOST_PASSES: usize = 12;
@@ -56,12 +57,13 @@ pub fn steps(trainer: &Trainer, recipe: &Recipe, state: &State) -> Result<u64> {
         return Ok(steps.get().into());
     }
     let rehearse = |step| trainer.differentiate(&trainer.draw(recipe, step)?).map(drop);
+    let timed = (state.choices.minutes as u64).clamp(TIMED_STEPS[0], TIMED_STEPS[1]);
     // The first step also pays for its memory.
     rehearse(0)?;
     let (started, ranks) = (Instant::now(), &trainer.job.ranks);
-    (1..=TIMED_STEPS).try_for_each(rehearse)?;
+    (1..=timed).try_for_each(rehearse)?;
     let all_ranks = f64::from(ranks.sum(vec![started.elapsed().as_secs_f32()])?[0]);
-    let seconds = all_ranks / ranks.size() as f64 / TIMED_STEPS as f64;
+    let seconds = all_ranks / ranks.size() as f64 / timed as f64;
     let fitting = ((60.0 * state.choices.minutes * STEPPING / seconds) as u64).max(1);
     let enough = MOST_PASSES * state.split.training_words / (WORDS_PER_PASSAGE * state.batch);
     let steps = fitting.min(enough.max(LEAST_CAP) as u64);
