@@ -12,7 +12,8 @@ use crate::{Precision, Weights};
 
 /// How many neighbouring inputs are mixed. Half as many double the error; twice as many are slow.
 const MIXED: usize = 32;
-/// Without VNNI, x86 adds pairs of products in 16 bits, which weights near 127 would overflow.
+/// In a row of this many weights, few are near the largest, which is rounded to `LARGEST_MIXED`.
+const WIDE: usize = 768;
 const LARGEST_MIXED: f32 = 112.0;
 /// How many rows are turned into columns at a time, so that they stay in the processor's cache.
 const TILE: usize = 64;
@@ -77,7 +78,7 @@ fn mixed_columns(values: &[f32], inputs: usize) -> (Vec<u8>, Vec<f32>) {
     for tile in values.chunks(TILE * inputs) {
         let (mut tile, first) = (tile.to_vec(), scales.len());
         mix(&mut tile);
-        scales.extend(tile.chunks(inputs).map(|row| largest(row) / LARGEST_MIXED));
+        scales.extend(tile.chunks(inputs).map(mixed_scale));
         for (input, line) in bytes.chunks_mut(outputs).enumerate() {
             let column = tile[input..].iter().step_by(inputs).zip(&scales[first..]);
             for (byte, (value, scale)) in line[first..].iter_mut().zip(column) {
@@ -86,6 +87,16 @@ fn mixed_columns(values: &[f32], inputs: usize) -> (Vec<u8>, Vec<f32>) {
         }
     }
     (bytes, scales)
+}
+
+/// Without VNNI, x86 adds each pair of products in 16 bits. Inputs reach 255, so two weights that
+/// add up to over 128 can overflow. In a wide row that is rare, and costs less than coarser weights.
+fn mixed_scale(row: &[f32]) -> f32 {
+    if row.len() >= WIDE {
+        return largest(row) / LARGEST_MIXED;
+    }
+    let pairs = row.as_chunks::<2>().0.iter();
+    pairs.fold(largest(row), |most, [a, b]| most.max((a + b).abs())) / 127.0
 }
 
 /// The Hadamard transform of each group of neighbours.
@@ -114,6 +125,16 @@ fn round(value: f32) -> u8 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_pair_of_products_in_a_narrow_row_overflows() {
+        let row = Vec::from_iter((0..8 * MIXED).map(|at| ((at * at) as f32).sin()));
+        let (bytes, _) = mixed_columns(&row, row.len());
+        for pair in bytes.chunks(2) {
+            let sum: i32 = pair.iter().map(|&byte| 255 * i32::from(byte.cast_signed())).sum();
+            assert!(i16::try_from(sum).is_ok(), "{pair:?}");
+        }
+    }
 
     #[test]
     fn mixing_flattens_a_huge_input_and_keeps_the_product() {
