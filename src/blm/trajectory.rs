@@ -36,6 +36,14 @@ impl Example {
         Self { canvas: canvas.with_gap(gap, cells), actions, weight: 1.0 }
     }
 
+    /// The gap in focus holding the first `t` words of `fill`, and the action that adds the next.
+    pub(crate) fn left_to_right(canvas: &Canvas, fill: &[Token], t: usize) -> Self {
+        let kept = Vec::from_iter((0..fill.len()).map(|index| index < t));
+        let mut example = Self::partial(canvas, fill, &kept);
+        example.actions.truncate(1);
+        example
+    }
+
     /// As [`Self::partial`], where a blank carries its length. A blank of length `t` is `t` cells,
     /// so the action at cell `k` is `[t] -> [k] w [t-1-k]`.
     pub fn length_aware(canvas: &Canvas, fill: &[Token], kept: &[bool]) -> Self {
@@ -86,19 +94,15 @@ impl Example {
         order: Order,
         rng: &mut impl Rng,
     ) -> Self {
-        let mut kept = vec![false; fill.len()];
-        match order {
-            Order::LeftToRight => kept[..t].fill(true),
+        let example = match order {
+            Order::LeftToRight => Self::left_to_right(canvas, fill, t),
             Order::Random => {
-                index::sample(rng, fill.len(), t).iter().for_each(|index| kept[index] = true)
+                let mut kept = vec![false; fill.len()];
+                index::sample(rng, fill.len(), t).iter().for_each(|index| kept[index] = true);
+                Self::partial(canvas, fill, &kept)
             }
-        }
-        let mut example = Self::partial(canvas, fill, &kept);
-        if order == Order::LeftToRight {
-            example.actions.truncate(1);
-        }
-        example.weight = 1.0 / example.actions.len() as f64;
-        example
+        };
+        Self { weight: 1.0 / example.actions.len() as f64, ..example }
     }
 
     /// The paper's loss: one step, drawn uniformly, stands for all `n`.

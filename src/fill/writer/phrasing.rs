@@ -4,10 +4,7 @@ use anyhow::Result;
 
 use super::{Candidate, Cloze, wording::Wording};
 use crate::{
-    blm::{
-        Action, Canvas, Constraint, Decoder, Example, Hypothesis, Lookup, Phrasebook, Place, Sides,
-        Token,
-    },
+    blm::{Canvas, Constraint, Decoder, Example, Hypothesis, Lookup, Phrasebook, Token},
     runtime::Vocabulary,
 };
 
@@ -78,17 +75,10 @@ fn follow(
     tokens: &[Token],
     wording: &Wording<'_>,
 ) -> Option<(Hypothesis, Vec<Example>)> {
-    let (mut canvas, mut steps) = (canvas.clone(), Vec::new());
-    for (cell, &word) in tokens.iter().enumerate() {
-        let sides = Sides::new(false, cell + 1 < tokens.len());
-        let action = Action { place: Place { gap: 0, cell }, word, sides };
-        if !wording.allows(&canvas, action) {
-            return None;
-        }
-        let next = canvas.apply(action);
-        steps.push(Example { canvas, actions: vec![action], weight: 1.0 });
-        canvas = next;
-    }
+    let steps = (0..tokens.len()).map(|t| Example::left_to_right(canvas, tokens, t));
+    let allowed = |step: Example| wording.allows(&step.canvas, step.actions[0]).then_some(step);
+    let steps: Vec<Example> = steps.map(allowed).collect::<Option<_>>()?;
+    let canvas = steps.last().map(|last| last.canvas.apply(last.actions[0]))?;
     let trajectory = steps.iter().map(|step| step.actions[0]).collect();
-    canvas.is_closed().then_some((Hypothesis { canvas, log_probability: 0.0, trajectory }, steps))
+    Some((Hypothesis { canvas, log_probability: 0.0, trajectory }, steps))
 }

@@ -98,8 +98,7 @@ fn examples(canvas: &Canvas, fills: &[Vec<Token>]) -> (Vec<Example>, Vec<Vec<Ste
         let telling =
             fills.iter().filter(|other| *other != fill).map(shared).max().unwrap_or(0) + 1;
         for step in 0..telling.clamp(SCORED_TOKENS.start, SCORED_TOKENS.end).min(fill.len()) {
-            let kept: Vec<bool> = (0..fill.len()).map(|index| index < step).collect();
-            let own = Example::partial(canvas, fill, &kept);
+            let own = Example::left_to_right(canvas, fill, step);
             let next = own.actions[0];
             let index = *by_prefix.entry(&fill[..step]).or_insert_with(|| {
                 examples.push(Example { actions: Vec::new(), ..own });
