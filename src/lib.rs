@@ -1,16 +1,22 @@
 //! Lacuna finds the blanks in a document and fills them with a Blank Language Model.
 
+#[macro_use]
+mod pattern;
+
 pub mod blanks;
 pub mod blm;
 pub mod cancel;
 mod cli;
-mod config;
 mod edit;
 mod facts;
 mod files;
 mod fill;
+mod project;
+#[doc(hidden)]
+pub mod reader;
 pub mod runtime;
 mod server;
+mod values;
 
 pub use cli::run;
 

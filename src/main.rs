@@ -19,6 +19,7 @@ macro_rules! builtin {
 
 const MODELS: &[Builtin] = &[
     builtin!("lacuna-en"),
+    builtin!("lacuna-reader"),
     builtin!("lacuna-en-any-order"),
     builtin!("lacuna-grc"),
     builtin!("lacuna-style"),

@@ -1,5 +1,7 @@
 //! Converts a checkpoint to a bundle, and publishes it only if ONNX Runtime agrees with tch.
 
+mod reader;
+
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -35,6 +37,9 @@ pub struct Conversion<'a> {
 impl Conversion<'_> {
     pub fn run(&self) -> Result<()> {
         let checkpoint = Checkpoint::read(self.checkpoint)?;
+        if checkpoint.is_reader() {
+            return self.run_reader(&checkpoint);
+        }
         let header = &checkpoint.header;
         let model = models::build(
             &header.architecture,

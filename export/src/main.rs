@@ -123,6 +123,7 @@ fn keep_freed_memory() {
     // SAFETY: these calls only set the allocator's thresholds.
     unsafe {
         libc::mallopt(libc::M_MMAP_MAX, 0);
+        libc::mallopt(libc::M_ARENA_MAX, 1);
         libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
     }
 }

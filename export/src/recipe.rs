@@ -27,6 +27,8 @@ pub struct Recipe {
     /// For adapters and length-aware models.
     #[serde(default)]
     pub gaps: Gaps,
+    /// With this table, an adapter learns to read notes, and `data` names files of cases.
+    pub reader: Option<Variety>,
     pub training: Training,
 }
 
@@ -109,6 +111,19 @@ impl Default for Gaps {
             passage_words: [8, 36],
         }
     }
+}
+
+/// The share of a reader's cases that are changed in each way.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Variety {
+    /// Names, months and figures are replaced.
+    pub swap: f64,
+    /// Another case's notes are added.
+    pub mix: f64,
+    /// The notes are wrapped, as old mail is.
+    pub wrap: f64,
+    pub without_notes: f64,
 }
 
 #[derive(Debug, Deserialize)]
@@ -233,6 +248,7 @@ impl Recipe {
             }
         }
         self.check_styles()?;
+        self.check_reader()?;
         for (key, value) in positive {
             ensure!(value > 0.0 && value.is_finite(), "`{key}` must be above zero");
         }
@@ -242,6 +258,15 @@ impl Recipe {
             "`gaps.lengths` cannot be negative"
         );
         ensure!(self.gaps.passage_words.is_sorted(), "`gaps.passage_words` must be [least, most]");
+        Ok(())
+    }
+
+    fn check_reader(&self) -> Result<()> {
+        let Some(Variety { swap, mix, wrap, without_notes }) = self.reader else { return Ok(()) };
+        ensure!(matches!(self.model, Architecture::Adapter(_)), "a reader needs [model.adapter]");
+        ensure!(self.data.validation.is_some(), "a reader needs `data.validation`");
+        let are_shares = [swap, mix, wrap, without_notes].iter().all(|it| (0.0..=1.0).contains(it));
+        ensure!(are_shares, "the values under [reader] must be from 0 to 1");
         Ok(())
     }
 

@@ -12,7 +12,6 @@ mod language;
 mod lines;
 mod markup;
 mod passage;
-mod prose;
 mod rules;
 mod silence;
 #[cfg(test)]
@@ -25,13 +24,16 @@ pub(crate) use editable::editable_words;
 pub use escape::{escape, fits};
 pub use format::Format;
 pub(crate) use formats::front_matter::end as front_matter_end;
+pub(crate) use kinds::has_filter;
 pub use language::looks_english;
 pub use lines::lines;
 pub use passage::{Passage, passages};
-pub use prose::prose;
 pub use rules::{Kind, PatternError, Rules};
 pub use silence::silence;
 pub(crate) use words::Words;
+
+// Released under this path.
+pub use crate::project::prose;
 
 /// The largest document, in bytes of UTF-8.
 pub const MAX_BYTES: usize = 32 << 20;

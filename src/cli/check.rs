@@ -11,8 +11,9 @@ use serde::Serialize;
 
 use super::{FAILURE, printable, report};
 use crate::blanks::{self, Blank, Format, Kind};
-use crate::config::Configs;
-use crate::files::{self, TextFile};
+use crate::project::config::Configs;
+use crate::files::TextFile;
+use crate::project;
 
 /// How much of a long line is shown on each side of a blank, in bytes.
 const SHOWN: usize = 400;
@@ -54,7 +55,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut output = Output::new(&args);
     let mut configs = Configs::default();
     let (mut checked, mut failed) = (0, 0);
-    for path in files::expand(&args.paths) {
+    for path in project::expand(&args.paths) {
         match path.and_then(|path| check(&path, &args, &mut configs)) {
             Ok(None) => {}
             Ok(Some((file, blanks))) => {

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{ModelArgs, print, printable};
 use crate::{
     cancel::Cancel,
-    config::Config,
+    project::Config,
     fill::{Filler, Search},
     runtime::{self, Download, Progress, Settings, Source},
 };
@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let settings = args.model.settings(config.as_ref().unwrap_or(&Config::default()));
     let config = config.map(|config| match config.root() {
         Some(root) => {
-            ("lacuna.toml is valid".to_owned(), Some(root.join(crate::config::FILE_NAME)))
+            ("lacuna.toml is valid".to_owned(), Some(root.join(crate::project::config::FILE_NAME)))
         }
         None => ("no lacuna.toml, so the defaults apply".to_owned(), None),
     });

@@ -13,7 +13,7 @@ use lacuna_onnx::{Checkpoint, Header, Manifest};
 use super::{ModelArgs, consent::Consent, print, printable};
 use crate::{
     cancel::Cancel,
-    config::Config,
+    project::Config,
     runtime::{
         self, Settings, Source, Terminal,
         inventory::{self, Entry},

@@ -8,7 +8,7 @@ use lacuna_onnx::Precision;
 use super::{consent::Consent, printable};
 use crate::{
     cancel::Cancel,
-    config::Config,
+    project::Config,
     fill::Filler,
     runtime::{self, Cause, Device, Settings},
 };

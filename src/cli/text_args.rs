@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::print;
 use crate::{
     blanks::{self, Format},
-    config::Config,
+    project::Config,
     edit::{self, Edit},
     files::TextFile,
     fill::Selection,

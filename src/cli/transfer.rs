@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{ModelArgs, text_args::RewriteArgs};
 use crate::{
     cancel::Cancel,
-    config::Config,
+    project::Config,
     fill::{Filler, Transfer},
 };
 

@@ -2,107 +2,80 @@
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
-    path::PathBuf,
     sync::Arc,
 };
 
 use anyhow::Result;
 
-use super::{
-    Question, Row, Store,
-    lexicon::{Term, words},
-    read,
-    store::Statement,
-};
+use super::{Fields, Row, fields::Field, read};
 use crate::{
     blanks::Rules,
-    config::{self, Config},
     files::TextFile,
+    reader::{Excerpt, Excerpts},
 };
-
-/// Background must leave room in the model's window, and share this much weight of words.
-const MAX_BACKGROUND: usize = 200;
-const RELATED: f64 = 0.6;
-/// How many statements may come before the first sentence.
-const MAX_OPENING: usize = 20;
 
 #[derive(Debug, Default)]
 pub struct Notes {
-    pub(super) shared: Arc<Store>,
+    pub(super) shared: Arc<Shared>,
     /// It outranks the rest, which can thus hold defaults.
-    pub(super) row: Store,
+    pub(super) row: Fields,
     fingerprint: u64,
 }
 
-impl Notes {
-    /// Reads the given notes, and the notes and values of the configuration.
-    pub fn load(files: &[PathBuf], config: &Config) -> Result<Self> {
-        let mut statements = Vec::new();
-        if let Some(root) = config.root().filter(|_| !config.values.is_empty()) {
-            // The parsed table has lost the lines, and the zero of `1.50`.
-            statements.extend(read::values(&TextFile::read(&root.join(config::FILE_NAME))?)?);
-        }
-        let mut seen = Vec::new();
-        for path in files.iter().chain(&config.notes) {
-            let real = path.canonicalize().ok();
-            if !seen.contains(&real) {
-                let short = config.root().and_then(|root| path.strip_prefix(root).ok());
-                let name = short.unwrap_or(path).display().to_string();
-                statements.extend(read::notes(&name, &TextFile::read(path)?)?);
-                seen.push(real);
-            }
-        }
-        Ok(Self::new(statements))
-    }
+/// What all the rows of a table have in common.
+#[derive(Debug, Default)]
+pub(super) struct Shared {
+    pub fields: Fields,
+    excerpts: Excerpts,
+}
 
-    pub(super) fn new(statements: Vec<Statement>) -> Self {
-        let fingerprint = hash(&statements);
-        Self { shared: Arc::new(Store::new(statements)), row: Store::default(), fingerprint }
+impl Notes {
+    /// Reads the `[values]` of a `lacuna.toml`, then files under the names that their values cite.
+    pub fn read(config: Option<(&str, &TextFile)>, files: &[(String, TextFile)]) -> Result<Self> {
+        let values = config.map(|(name, file)| read::values(name, file));
+        let (mut fields, mut excerpts) = (Vec::new(), Vec::new());
+        for source in values.into_iter().chain(files.iter().map(|(name, it)| read::notes(name, it))) {
+            let source = source?;
+            fields.extend(source.fields);
+            excerpts.extend(source.excerpts);
+        }
+        let fingerprint = hash(&(&fields, &excerpts));
+        let shared = Shared { fields: Fields::new(fields), excerpts: Excerpts::new(excerpts) };
+        Ok(Self { shared: Arc::new(shared), row: Fields::default(), fingerprint })
     }
 
     pub fn with_row(&self, row: &Row) -> Self {
         Self {
             shared: self.shared.clone(),
-            row: Store::new(row.cells.clone()),
+            row: Fields::new(row.cells.clone()),
             fingerprint: hash(&(self.fingerprint, &row.cells)),
         }
     }
 
-    /// A project's rules, under which a doubtful label is a blank if it is one of these keys.
-    pub fn rules(&self, config: &Config) -> Rules {
-        let mut rules = config.rules().clone();
-        let statements = self.stores().into_iter().flat_map(|store| &store.statements);
-        rules.expect(statements.filter_map(|statement| statement.key.as_deref()));
+    /// `rules`, under which a doubtful label is also a blank if it is one of these keys.
+    pub fn rules(&self, rules: &Rules) -> Rules {
+        let mut rules = rules.clone();
+        let fields = self.row.all.iter().chain(&self.shared.fields.all);
+        rules.expect(Vec::from_iter(fields.flat_map(Field::names)).iter().map(String::as_str));
         rules
     }
 
-    /// The sentence that has most to do with a blank, for the model to draw its wording from.
-    pub fn background(&self, question: &Question) -> Option<&str> {
-        let best = *self.shared.related(&question.cues.terms(), 1).first()?;
-        let Statement { text, key, .. } = &self.shared.statements[best];
-        let shared: f64 =
-            words(text).iter().map(|(_, word)| question.cues.weight_of(Term::of(word))).sum();
-        (key.is_none() && text.len() <= MAX_BACKGROUND && shared >= RELATED).then_some(text)
+    /// All the text of the files.
+    pub fn excerpts(&self) -> &Excerpts {
+        &self.shared.excerpts
     }
 
-    /// The first sentence of the notes, which mostly says what they are about.
-    pub fn opening(&self) -> Option<&str> {
-        let mut prose =
-            self.shared.statements.iter().take(MAX_OPENING).filter(|it| it.key.is_none());
-        prose.find(|it| words(&it.text).len() >= 4).map(|it| it.text.as_str())
+    pub fn row_excerpts(&self) -> Vec<Excerpt> {
+        read::excerpts_of(&self.row.all)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.stores().iter().all(|store| store.statements.is_empty())
+        self.row.all.is_empty() && self.shared.excerpts.all().is_empty()
     }
 
     /// Equal for two sets of notes only if they say the same.
     pub fn fingerprint(&self) -> u64 {
         self.fingerprint
-    }
-
-    pub fn stores(&self) -> [&Store; 2] {
-        [&self.row, &self.shared]
     }
 }
 

@@ -5,13 +5,8 @@ use std::{collections::HashSet, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{
-    label::Label,
-    lexicon::{currency, unit},
-    read::tidy,
-    store::Statement,
-};
-use crate::files::TextFile;
+use super::{fields::Field, label::Label, read::tidy};
+use crate::{files::TextFile, reader::Place};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header is looked for in this many rows that are not empty.
@@ -28,7 +23,7 @@ pub struct Table {
 #[derive(Debug)]
 pub struct Row {
     pub line: usize,
-    pub(super) cells: Vec<Statement>,
+    pub(super) cells: Vec<Field>,
 }
 
 impl Row {
@@ -40,16 +35,31 @@ impl Row {
         self.cells.iter().map(|cell| cell.text.as_str()).filter(|text| !text.is_empty())
     }
 
-    fn is_total(&self) -> bool {
-        let mut texts = self.texts();
-        let first = Label::new(texts.next().unwrap_or_default()).exact;
-        ["total", "totals", "grandtotal", "sum"].contains(&&*first)
-            && texts.all(|text| text.contains(char::is_numeric))
+    /// Whether it is called a total, and every other cell is the sum of those above it.
+    fn is_total_of(&self, above: &[Self]) -> bool {
+        let mut cells = self.cells.iter().enumerate().filter(|(_, cell)| !cell.text.is_empty());
+        let name = cells.next().map(|(_, cell)| Label::new(&cell.text).exact).unwrap_or_default();
+        // A comma is read as grouping, and as a decimal point.
+        let adds_up = |column: usize, point: char| {
+            let number = |row: &Self| {
+                let digits = row.cell(column).replace(|c: char| !c.is_ascii_digit() && c != point && c != '-', "");
+                digits.replace(point, ".").parse::<f64>().ok()
+            };
+            let sum: f64 = above.iter().filter_map(number).sum();
+            number(self).is_some_and(|total| (total - sum).abs() < 0.005 * above.len() as f64)
+        };
+        let columns: Vec<usize> = cells.map(|(column, _)| column).collect();
+        ["total", "totals", "grandtotal", "sum"].contains(&&*name)
+            && above.len() > 1
+            && !columns.is_empty()
+            && columns.into_iter().all(|column| adds_up(column, '.') || adds_up(column, ','))
     }
 
+    /// Whether it has nothing but units in brackets or signs, as `(EUR)` and `%` are.
     fn is_units(&self) -> bool {
-        let bare = self.texts().map(|text| text.trim_matches(['(', ')', '[', ']', '-']));
-        bare.into_iter().all(|text| text.is_empty() || unit(text).or(currency(text)).is_some())
+        let is_bracketed = |text: &str| text.starts_with(['(', '[']) && text.ends_with([')', ']']);
+        let is_unit = |text: &str| is_bracketed(text) && !text.contains(char::is_numeric) || !text.contains(char::is_alphanumeric);
+        self.texts().all(is_unit)
     }
 }
 
@@ -83,9 +93,10 @@ impl Table {
         };
         let wanted: HashSet<String> = wanted.iter().flat_map(spellings).collect();
         let mut best: Option<((usize, bool, usize), u8, usize)> = None;
+        let head = &text[..text.floor_char_boundary(1 << 20)];
         for separator in SEPARATORS {
             let head: Vec<Record> =
-                records(text, separator).take(HEADER_ROWS).collect::<Result<_>>()?;
+                records(&tightened(head, separator).0, separator).take(HEADER_ROWS).collect::<Result<_>>()?;
             for (index, record) in head.iter().enumerate() {
                 let known = record
                     .cells
@@ -109,9 +120,12 @@ impl Table {
             }
         }
         let Some((_, separator, skipped)) = best else { bail!("it is empty") };
-        check_quotes(text, separator)?;
+        let (text, unclosed) = tightened(text, separator);
+        if let Some(line) = unclosed {
+            bail!("the quote that opens on line {line} is never closed");
+        }
 
-        let mut records = records(text, separator).skip(skipped);
+        let mut records = records(&text, separator).skip(skipped);
         let header = records.next().context("it is empty")??;
         let (file, mut rows) = (Some(Arc::<str>::from(name)), Vec::new());
         for record in records {
@@ -127,19 +141,17 @@ impl Table {
             cells.resize(header.cells.len(), String::new());
             // Long tables repeat their header on each page.
             if cells != header.cells {
-                let cell = |(key, text): (&String, String)| Statement {
+                let cell = |(key, text): (&String, String)| Field {
+                    key: key.clone(),
                     text,
-                    key: Some(key.clone()),
-                    file: file.clone(),
-                    line,
-                    is_note: true,
-                    is_data: true,
-                    ..Statement::default()
+                    place: Place { file: file.clone(), line },
+                    ..Field::default()
                 };
                 rows.push(Row { line, cells: header.cells.iter().zip(cells).map(cell).collect() });
             }
         }
-        let totals = rows.pop_if(|row| row.is_total());
+        let totals = rows.split_last().is_some_and(|(last, above)| last.is_total_of(above));
+        let totals = totals.then(|| rows.pop()).flatten();
         let units = rows.first().is_some_and(Row::is_units).then(|| rows.remove(0));
         let skipped = units.iter().chain(&totals).map(|row| row.line).collect();
         ensure!(!rows.is_empty(), "it has no rows under the header on line {}", header.line);
@@ -163,20 +175,25 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = Result<Record>> {
     reader.into_records().map(record).filter(|record| !matches!(record, Ok(it) if it.filled() == 0))
 }
 
-/// The CSV reader would quietly take the rest of the file for one value.
-fn check_quotes(text: &str, separator: u8) -> Result<()> {
-    let (mut opened, mut closed, mut previous, mut line) = (None, None, b'\n', 1);
-    for byte in text.bytes() {
+/// The text without spaces before an opening quote, which the CSV reader would take for part of
+/// the value, and the line of a quote that is never closed, with which it would take all the rest.
+fn tightened(text: &str, separator: u8) -> (String, Option<usize>) {
+    let (mut result, mut opened, mut closed, mut line) = (String::new(), None, None, 1);
+    for c in text.chars() {
         let just_closed = closed.take();
-        match (byte, opened) {
-            (b'"', Some(_)) => closed = opened.take(),
-            (b'"', None) if previous == separator || previous == b'\n' => opened = Some(line),
-            // A doubled quote stands for one.
-            (b'"', None) => opened = just_closed,
-            (b'\n', _) => line += 1,
+        match (c, opened) {
+            ('"', Some(_)) => closed = opened.take(),
+            ('"', None) => {
+                let before = result.trim_end_matches(' ');
+                let starts_cell = before.bytes().last().is_none_or(|it| it == separator || it == b'\n');
+                // A doubled quote stands for one.
+                opened = if starts_cell { Some(line) } else { just_closed };
+                result.truncate(if starts_cell { before.len() } else { result.len() });
+            }
+            ('\n', _) => line += 1,
             _ => {}
         }
-        previous = byte;
+        result.push(c);
     }
-    opened.map_or(Ok(()), |line| bail!("the quote that opens on line {line} is never closed"))
+    (result, opened)
 }

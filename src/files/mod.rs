@@ -6,7 +6,6 @@ mod replace;
 mod sniff;
 #[cfg(test)]
 mod tests;
-mod walk;
 
 use std::fs::File;
 use std::io::Read;
@@ -17,7 +16,6 @@ use anyhow::{Context, Result, bail};
 use crate::blanks::MAX_BYTES;
 use crate::edit::{self, Edit};
 use encoding::Encoding;
-pub use walk::expand;
 
 /// UTF-16 takes up to twice the bytes of the text that it holds, after its byte order mark.
 const MAX_FILE_BYTES: usize = 2 * MAX_BYTES + 2;

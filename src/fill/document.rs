@@ -6,13 +6,15 @@ use std::{
 };
 
 use super::{
-    Origin, Suggestion,
+    Origin, Reason, Suggestion,
     writer::{Cloze, Slot, needs_space_after, needs_space_before},
 };
 use crate::{
-    blanks::{self, Blank, Format, Passage},
+    blanks::{self, Blank, Format, Kind, Passage},
     edit::Edit,
-    facts::{self, Answer, Notes, Question, Store, Ties, Value},
+    facts::{Fields, Keyed, Links, Names, Notes, Value},
+    reader::{Excerpts, Sections},
+    values::{Frame, Mismatch},
 };
 
 /// More would crowd the passage itself out of the model's window.
@@ -27,9 +29,11 @@ pub struct Document {
     notes: Arc<Notes>,
     // The rest is found on first use, so that a server pays nothing while the user only types.
     prose: OnceLock<Prose>,
-    ties: OnceLock<Ties>,
-    front_matter: OnceLock<Store>,
-    body: OnceLock<Store>,
+    links: OnceLock<Links>,
+    front_matter: OnceLock<Fields>,
+    body: OnceLock<Fields>,
+    sections: OnceLock<Sections>,
+    excerpts: OnceLock<Excerpts>,
     fingerprint: OnceLock<u64>,
 }
 
@@ -47,22 +51,20 @@ pub enum Role {
 }
 
 impl Document {
-    pub fn new(text: String, format: Format, blanks: Vec<Blank>) -> Self {
+    pub fn new(text: String, format: Format, blanks: Vec<Blank>, notes: Arc<Notes>) -> Self {
         Self {
             text,
             format,
             blanks,
-            notes: Arc::default(),
+            notes,
             prose: OnceLock::new(),
-            ties: OnceLock::new(),
+            links: OnceLock::new(),
+            sections: OnceLock::new(),
+            excerpts: OnceLock::new(),
             front_matter: OnceLock::new(),
             body: OnceLock::new(),
             fingerprint: OnceLock::new(),
         }
-    }
-
-    pub fn with_notes(self, notes: Arc<Notes>) -> Self {
-        Self { notes, fingerprint: OnceLock::new(), ..self }
     }
 
     pub fn text(&self) -> &str {
@@ -96,8 +98,8 @@ impl Document {
     }
 
     /// The blanks that share this one's value, itself included.
-    pub fn tied(&self, blank: usize) -> Vec<usize> {
-        self.ties().group(blank).to_vec()
+    pub fn linked(&self, blank: usize) -> &[usize] {
+        self.links().group(blank)
     }
 
     /// The edit that puts a value into a blank as it is, unless that would break the markup there.
@@ -111,35 +113,81 @@ impl Document {
 
     /// What a source might call the blanks: their labels, and the names of their fields.
     pub fn names(&self) -> Vec<String> {
-        (0..self.blanks.len()).flat_map(|blank| self.question(blank).names()).collect()
+        (0..self.blanks.len()).flat_map(|blank| self.names_of(blank).all()).collect()
     }
 
-    pub(super) fn ties(&self) -> &Ties {
-        self.ties.get_or_init(|| Ties::new(&self.text, &self.blanks))
+    /// Whether a key has the name of every blank.
+    pub fn is_keyed(&self) -> bool {
+        (0..self.blanks.len()).all(|blank| self.keyed(blank).is_some())
     }
 
     pub(super) fn notes(&self) -> &Notes {
         &self.notes
     }
 
-    pub(super) fn question(&self, blank: usize) -> Question {
-        Question::new(&self.blanks, self.passage_of(blank), blank, self.ties().is_ambiguous(blank))
+    fn links(&self) -> &Links {
+        self.links.get_or_init(|| Links::new(&self.text, &self.blanks))
     }
 
-    /// Every source of facts, the document among them.
-    pub(super) fn stores(&self) -> [&Store; 4] {
-        let [row, shared] = self.notes.stores();
-        [row, shared, self.front_matter(), self.body()]
+    pub(super) fn sections(&self) -> &Sections {
+        self.sections.get_or_init(|| Sections::new(&self.text, &self.blanks, self.passages()))
     }
 
-    pub(super) fn by_key(&self, question: &Question) -> Option<Answer> {
-        facts::by_key(question, &self.notes, self.front_matter(), || self.body())
+    /// The document as a source, piece by piece.
+    pub(super) fn excerpts(&self) -> &Excerpts {
+        self.excerpts.get_or_init(|| self.sections().excerpts())
     }
 
-    /// The part of a value that goes into a blank, if it can go there without harm.
-    pub(super) fn fit(&self, question: &Question, blank: usize, value: Value) -> Option<Value> {
-        let text = question.frame.fit(&value.text).filter(|text| self.has_room(blank, text))?;
-        Some(Value { text: text.to_owned(), ..value })
+    pub(super) fn frame(&self, blank: usize) -> Frame<'_> {
+        let passage = self.passage_of(blank);
+        let gap = passage.blanks.partition_point(|&other| other < blank);
+        Frame::new(&passage.parts[gap], &passage.parts[gap + 1])
+    }
+
+    /// Enough of a blank's passage to tell its language by.
+    pub(super) fn surroundings(&self, blank: usize) -> String {
+        let parts = &self.passage_of(blank).parts;
+        parts.iter().flat_map(|part| part.chars().chain([' '])).take(4000).collect()
+    }
+
+    fn names_of(&self, blank: usize) -> Names<'_> {
+        let is_ambiguous = self.links().is_ambiguous(blank);
+        Names::new(&self.blanks[blank], self.passage_of(blank), self.frame(blank), is_ambiguous)
+    }
+
+    pub(super) fn keyed(&self, blank: usize) -> Option<Keyed> {
+        self.names_of(blank).look_up(&self.notes, self.front_matter(), || self.body())
+    }
+
+    /// Whether the document or the notes have these words, in any case.
+    pub(super) fn mentions(&self, phrase: &str) -> bool {
+        let phrase = phrase.to_lowercase();
+        let mut all = self.notes.excerpts().all().iter().chain(self.excerpts().all());
+        all.any(|excerpt| excerpt.text.to_lowercase().contains(&phrase))
+    }
+
+    /// Why nothing is copied into a blank, whatever the sources say.
+    pub(super) fn obstacle(&self, blank: usize) -> Option<Reason> {
+        match self.blanks[blank].kind {
+            Kind::Signature => Some(Reason::Signature),
+            _ if self.has_filter(blank) => Some(Reason::Filter),
+            _ => self.is_occupied(blank).then_some(Reason::Occupied),
+        }
+    }
+
+    /// The part of a value that goes into a blank, or why it cannot go there without harm.
+    pub(super) fn fit(&self, blank: usize, value: &Value) -> Result<Value, Reason> {
+        match self.frame(blank).fit(&value.text) {
+            Ok(text) if self.has_room(blank, &text) => Ok(Value { text, ..value.clone() }),
+            Ok(_) => Err(Reason::NoRoom(value.clone())),
+            Err(Mismatch(unit)) => Err(Reason::OtherUnit(value.clone(), unit)),
+        }
+    }
+
+    /// Whether a variable asks for its value to be changed, as `{{ card | slice: -4, 4 }}` does.
+    fn has_filter(&self, blank: usize) -> bool {
+        let Blank { range, kind, .. } = &self.blanks[blank];
+        *kind == Kind::Mustache && blanks::has_filter(&self.text[range.clone()])
     }
 
     pub(super) fn has_room(&self, blank: usize, words: &str) -> bool {
@@ -178,37 +226,13 @@ impl Document {
         if let ([blank], true) = (&gaps[..], cloze.parts.iter().all(String::is_empty))
             && let Some(label) = &self.blanks[*blank].label
         {
-            // The model takes `title of the decision:` for a vote, and answers `No`.
-            let name = if self.question(*blank).wants_title() { "Topic" } else { label };
-            cloze.parts[0] = format!("{name}: ");
+            cloze.parts[0] = format!("{label}: ");
         }
         (cloze, gaps)
     }
 
-    /// What a blank's wording can be drawn from: a related note, or for a title the text below it
-    /// or the start of the notes.
-    pub(super) fn material(&self, blank: usize) -> Option<String> {
-        if self.notes.is_empty() && self.blanks[blank].label.is_none() {
-            return None;
-        }
-        let question = self.question(blank);
-        let below = || {
-            // A heading may come between.
-            let next = self.passages()[self.prose().homes[blank] + 1..].iter().take(2);
-            let texts = next.take_while(|it| it.blanks.is_empty()).map(|it| it.parts[0].trim());
-            texts.into_iter().find(|it| it.ends_with('.'))
-        };
-        let (related, is_title) = (|| self.notes.background(&question), question.wants_title());
-        let text = if is_title {
-            below().or_else(related).or_else(|| self.notes.opening())
-        } else {
-            related()
-        };
-        Some(text?.chars().take(EXCERPT).collect())
-    }
-
     /// Whether a blank has words in it that are no label, as LaTeX's `\gap{answer}` has.
-    pub(super) fn is_occupied(&self, blank: usize) -> bool {
+    fn is_occupied(&self, blank: usize) -> bool {
         let Blank { range, label, .. } = &self.blanks[blank];
         let (typed, is_word) =
             (&self.text[range.clone()], |it: &str| it.starts_with(char::is_alphabetic));
@@ -217,12 +241,9 @@ impl Document {
             && typed.split(['{', '[']).skip(1).any(|it| is_word(it) && !it.contains('='))
     }
 
-    /// What the model reads before a passage: related notes, its heading, and the `open` blanks' labels.
+    /// What the model reads before a passage: its heading, and the `open` blanks' labels.
     fn lead(&self, passage: &Passage, open: &[usize]) -> Option<String> {
-        let mut lines: Vec<String> = open.iter().filter_map(|&it| self.material(it)).collect();
-        lines.dedup();
-        lines.truncate(2);
-        lines.extend(passage.lead.clone());
+        let mut lines = Vec::from_iter(passage.lead.clone());
         let hints: Vec<&str> =
             open.iter().filter_map(|&it| self.blanks[it].label.as_deref()).collect();
         if passage.blanks.len() > 1 || passage.parts.iter().any(|part| !part.is_empty()) {
@@ -246,6 +267,11 @@ impl Document {
         Suggestion { text, replacement, confidence: confidence as f32, origin }
     }
 
+    pub(super) fn copy(&self, blank: usize, value: &Value) -> Suggestion {
+        let origin = Origin::Copied { source: value.source.to_string() };
+        self.suggestion(blank, &value.text, value.confidence, origin)
+    }
+
     /// What to type in place of a blank so that `words` stay text and stand clear of their neighbours.
     pub(super) fn replacement(&self, index: usize, words: &str) -> String {
         let (blank, passage) = (&self.blanks[index], self.passage_of(index));
@@ -267,12 +293,12 @@ impl Document {
         )
     }
 
-    fn front_matter(&self) -> &Store {
-        self.front_matter.get_or_init(|| Store::of_front_matter(&self.text, &self.blanks))
+    fn front_matter(&self) -> &Fields {
+        self.front_matter.get_or_init(|| Fields::of_front_matter(&self.text, &self.blanks))
     }
 
-    fn body(&self) -> &Store {
-        self.body.get_or_init(|| Store::of_body(&self.text, self.passages()))
+    fn body(&self) -> &Fields {
+        self.body.get_or_init(|| Fields::of_body(&self.text, self.passages()))
     }
 
     fn prose(&self) -> &Prose {

@@ -1,6 +1,6 @@
 //! What filling gives: suggestions for one blank, or the edits and leftovers of many.
 
-use std::{fmt, ops::Range};
+use std::ops::Range;
 
 use crate::{edit::Edit, facts::Value};
 
@@ -20,8 +20,17 @@ pub enum Origin {
     Written,
     /// A fact, copied exactly.
     Copied { source: String },
+    /// A fact that the user must choose: the reader is not sure of it, or the sources disagree.
+    Offered { source: String, excerpt: String },
     /// The model's words where a fact belongs.
     Guess,
+}
+
+impl Origin {
+    /// Whether such a fill may be taken without a word on where it comes from.
+    pub fn is_founded(&self) -> bool {
+        matches!(self, Self::Written | Self::Copied { .. })
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,64 +63,76 @@ pub struct Fill {
 }
 
 /// A blank that stays.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Left {
     pub blank: usize,
     pub reason: Reason,
+    /// Values that might be its own, best first.
+    pub candidates: Vec<Value>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Reason {
     #[error("the text around it is not English, the only language that the model knows")]
     Language,
+    #[error("the text is not English, so the reader only offers values")]
+    ForeignNotes,
     #[error("it is inside code or a URL, where nothing is generated")]
     Verbatim,
     #[error("it is a line to sign on")]
     Signature,
     #[error("the model has no acceptable fill")]
     NoFill,
-    #[error("it wants a fact that no source gives")]
-    NoSource,
-    #[error("the sources disagree: {}", .0.iter().map(Quote::to_string).collect::<Vec<_>>().join(", "))]
-    Conflict(Vec<Quote>),
-    #[error("{0} does not fit the unit or the markup around it")]
-    Unfit(Quote),
-    #[error("it asks for more than the few words that the model can write")]
-    Essay,
-    #[error(
-        "its hint has no sentence around it, and the model found no words for it in the sources"
-    )]
-    NoMaterial,
+    #[error("its likely fills disagree, and the model decides nothing")]
+    Undecided,
+    #[error("not found in the notes")]
+    NotFound,
+    #[error("no key has its name, and prose needs the reader; run `lacuna model pull default`")]
+    NoReader,
+    #[error("the sources disagree: {}", .0.iter().map(quote).collect::<Vec<_>>().join(", "))]
+    Conflict(Vec<Value>),
+    #[error("{} does not agree with the \"{}\" of the document", quote(.0), .1)]
+    OtherUnit(Value, String),
+    #[error("{} does not fit the markup around it", quote(.0))]
+    NoRoom(Value),
+    #[error("it wants a value that must be worked out")]
+    Calculation,
+    #[error("it is a choice for you to make")]
+    Choice,
+    #[error("it wants a description or a list, not one value")]
+    Draft,
+    #[error("it has a filter or a format, which Lacuna does not apply")]
+    Filter,
     #[error("it holds text of its own, which a fill would remove")]
     Occupied,
 }
 
-/// A value that was found and not used.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Quote {
-    pub text: String,
-    pub source: String,
-}
-
-impl From<Value> for Quote {
-    fn from(Value { text, source, .. }: Value) -> Self {
-        Self { text, source }
-    }
-}
-
-impl fmt::Display for Quote {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "\"{}\" ({})", self.text, self.source)
-    }
+fn quote(Value { text, source, .. }: &Value) -> String {
+    format!("\"{text}\" ({source})")
 }
 
 impl Reason {
     /// Whether the model may write here once the user asks it to.
     pub(super) fn yields_to_guess(&self) -> bool {
-        matches!(
+        !matches!(
             self,
-            Self::NoSource | Self::Signature | Self::Essay | Self::NoMaterial | Self::Occupied
+            Self::Verbatim | Self::Conflict(_) | Self::OtherUnit(..) | Self::NoRoom(_) | Self::Filter
         )
+    }
+}
+
+impl Left {
+    pub(super) fn new(blank: usize, reason: Reason) -> Self {
+        Self { blank, reason, candidates: Vec::new() }
+    }
+
+    /// The reason, and the candidates that are worth a look.
+    pub fn explanation(&self) -> String {
+        let likely = self.candidates.iter().filter(|value| value.confidence >= 0.05);
+        match Vec::from_iter(likely.map(quote)).join(" or ") {
+            all if all.is_empty() || matches!(self.reason, Reason::Conflict(_)) => self.reason.to_string(),
+            all => format!("{}; perhaps {all}", self.reason),
+        }
     }
 }
 

@@ -1,25 +1,35 @@
 //! Fills many blanks, passage by passage: first the copied facts, then the wording between them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    rc::Rc,
+};
 
 use anyhow::Result;
 
 use super::{
-    Document, Fill, Filled, Filler, Left, Options, Origin, Outcome, Reason, Suggestion, Version,
+    Document, Fill, Filled, Left, Models, Options, Origin, Outcome, Reason, Suggestion, Version,
+    decision::{Decider, Decision},
     document::Role,
-    plan::{Plan, Planner},
-    writer::{Candidate, Cloze, Demand, Search, Slot},
+    guard::Guard,
+    suggest::NEIGHBOURS,
+    writer::{Candidate, Cloze, Search, Slot, Written},
 };
 use crate::{blanks::Passage, cancel::Cancel, runtime::Progress};
 
-/// How many versions are searched for one without a fault, when the best has one.
+/// How many versions are searched for one that invents nothing, when the best does.
 const SECOND_THOUGHTS: usize = 8;
+/// How many fills of a blank are compared, to see whether they disagree.
+const COMPARED: usize = 5;
 
 struct Job<'a> {
-    planner: Planner<'a>,
+    models: &'a dyn Models,
+    document: &'a Document,
+    cancel: &'a Cancel,
+    decider: Decider<'a>,
     options: &'a Options,
     outcome: Outcome,
-    /// What the model wrote for each tie, by its first blank.
+    /// What the model wrote for linked blanks, by the first of them.
     written: HashMap<usize, Suggestion>,
 }
 
@@ -40,61 +50,62 @@ struct Draft {
     candidates: Vec<Candidate>,
 }
 
-impl Filler {
-    /// Fills the given blanks, those of each passage so that they agree.
-    pub fn fill(
-        &self,
-        document: &Document,
-        blanks: &[usize],
-        options: &Options,
-        progress: &dyn Progress,
-        cancel: &Cancel,
-    ) -> Result<Outcome> {
-        let (asked, mut done) = (blanks.iter().copied().collect::<HashSet<_>>(), 0);
-        let planner = Planner::new(&self.writer, document, cancel);
-        let mut job =
-            Job { planner, options, outcome: Outcome::default(), written: HashMap::new() };
-        for passage in document.passages() {
-            let own: Vec<usize> =
-                passage.blanks.iter().copied().filter(|blank| asked.contains(blank)).collect();
-            if own.is_empty() {
-                continue;
-            }
-            progress.report("Filling blanks", done, asked.len() as u64);
-            job.fill_passage(passage, &own)?;
-            done += own.len() as u64;
+/// Fills the given blanks, those of each passage so that they agree.
+pub fn fill(
+    models: &dyn Models,
+    document: &Document,
+    blanks: &[usize],
+    options: &Options,
+    progress: &dyn Progress,
+    cancel: &Cancel,
+) -> Result<Outcome> {
+    let (asked, mut done) = (blanks.iter().copied().collect::<HashSet<_>>(), 0);
+    let decider = Decider::new(models, document, options.threshold, cancel);
+    let (outcome, written) = Default::default();
+    let mut job = Job { models, document, cancel, decider, options, outcome, written };
+    for passage in document.passages() {
+        let own: Vec<usize> =
+            passage.blanks.iter().copied().filter(|blank| asked.contains(blank)).collect();
+        if own.is_empty() {
+            continue;
         }
-        progress.report("Filling blanks", done, done);
-        job.outcome.left.sort_by_key(|left| left.blank);
-        Ok(job.outcome)
+        job.fill_passage(passage, &own)?;
+        done += own.len() as u64;
+        progress.report("Filling blanks", done, asked.len() as u64);
     }
+    job.outcome.left.sort_by_key(|left| left.blank);
+    Ok(job.outcome)
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    fn guard(&self) -> Result<Guard<'a>> {
+        Ok(Guard { writer: self.models.writer()?, document: self.document })
+    }
+
     fn fill_passage(&mut self, passage: &Passage, asked: &[usize]) -> Result<()> {
-        let document = self.planner.document;
+        let document = self.document;
         let mut work = self.sort_out(asked)?;
         let mut context: HashMap<usize, String> =
             work.known.iter().map(|(&blank, it)| (blank, it.text.clone())).collect();
         let is_unasked_neighbour = |blank: &&usize| {
             asked.binary_search(blank).is_err()
-                && work.open.range(blank.saturating_sub(2)..=**blank + 2).next().is_some()
+                && work.open.range(blank.saturating_sub(NEIGHBOURS)..=**blank + NEIGHBOURS).next().is_some()
         };
         for &blank in passage.blanks.iter().filter(is_unasked_neighbour) {
-            context.extend(self.planner.value_of_neighbour(blank)?.map(|value| (blank, value)));
+            context.extend(self.decider.context(blank)?.map(|value| (blank, value)));
         }
         let draft = self.write(passage, &context, &mut work)?;
 
         let versions: Vec<Version> =
-            draft.candidates.iter().map(|it| self.version(&work, &draft.gaps, it)).collect();
+            draft.candidates.iter().map(|it| self.version(&work, &draft.gaps, it)).collect::<Result<_>>()?;
         let filled: HashMap<usize, &Suggestion> =
             versions[0].fills.iter().map(|it| (it.blank, &it.suggestion)).collect();
         for blank in work.open.keys().copied().chain(work.echoes.iter().map(|(echo, _)| *echo)) {
             match filled.get(&blank) {
                 Some(&suggestion) => {
-                    _ = self.written.insert(document.ties().group(blank)[0], suggestion.clone())
+                    _ = self.written.insert(document.linked(blank)[0], suggestion.clone())
                 }
-                None => self.outcome.left.push(Left { blank, reason: Reason::NoFill }),
+                None => self.outcome.left.push(Left::new(blank, Reason::NoFill)),
             }
         }
         if !filled.is_empty() {
@@ -110,90 +121,103 @@ impl Job<'_> {
 
     fn sort_out(&mut self, asked: &[usize]) -> Result<Work> {
         let (document, mut work, mut leaders) =
-            (self.planner.document, Work::default(), HashMap::new());
+            (self.document, Work::default(), HashMap::new());
         for &blank in asked {
-            let may_guess = self.options.guess
-                && !document.blanks()[blank].verbatim
-                && self.planner.knows_language(blank);
-            let origin = match self.planner.plan(blank)? {
-                Plan::Copy(value) => {
-                    let origin = Origin::Copied { source: value.source };
-                    work.known.insert(
-                        blank,
-                        document.suggestion(blank, &value.text, value.confidence, origin),
-                    );
+            let origin = match self.decider.decide(blank)? {
+                Decision::Copy(value) => {
+                    work.known.insert(blank, document.copy(blank, &value));
                     continue;
                 }
-                Plan::Write => Origin::Written,
-                Plan::Leave(reason) if may_guess && reason.yields_to_guess() => Origin::Guess,
-                Plan::Leave(reason) => {
-                    self.outcome.left.push(Left { blank, reason });
+                Decision::Write if self.guard()?.may_write(blank) => Origin::Written,
+                Decision::Write => {
+                    self.outcome.left.push(Left::new(blank, Reason::Language));
+                    continue;
+                }
+                Decision::Leave(reason, _)
+                    if self.options.guess && reason.yields_to_guess() && self.guard()?.may_write(blank) =>
+                {
+                    Origin::Guess
+                }
+                Decision::Leave(reason, candidates) => {
+                    self.outcome.left.push(Left { blank, reason, candidates });
                     continue;
                 }
             };
-            let tie = document.ties().group(blank)[0];
+            let first = document.linked(blank)[0];
             if let Some(earlier) =
-                self.written.get(&tie).filter(|it| document.has_room(blank, &it.text))
+                self.written.get(&first).filter(|it| document.has_room(blank, &it.text))
             {
                 let replacement = document.replacement(blank, &earlier.text);
                 work.known.insert(blank, Suggestion { replacement, ..earlier.clone() });
-            } else if let Some(&leader) = leaders.get(&tie) {
+            } else if let Some(&leader) = leaders.get(&first) {
                 work.echoes.push((blank, leader));
             } else {
-                leaders.insert(tie, blank);
+                leaders.insert(first, blank);
                 work.open.insert(blank, origin);
             }
         }
         Ok(work)
     }
 
-    /// Writes the open blanks. One for which the model has only faulty fills is closed and left.
+    /// Writes the open blanks. One that the model could only decide or invent is closed and left.
     fn write(
         &mut self,
         passage: &Passage,
         context: &HashMap<usize, String>,
         work: &mut Work,
     ) -> Result<Draft> {
-        let Planner { document, writer, cancel, .. } = self.planner;
-        let slot = Slot::Write(Demand { length: self.options.length, ..Demand::default() });
-        let (mut top, mut search) = (self.options.top, self.options.search);
-        loop {
-            let role = |blank| match context.get(&blank) {
+        let (document, options) = (self.document, self.options);
+        let cloze = |is_open: &dyn Fn(usize) -> bool| {
+            document.cloze(passage, |blank| match context.get(&blank) {
                 Some(value) => Role::Text(value.clone()),
-                None if work.open.contains_key(&blank) => Role::Gap(slot.clone()),
+                None if is_open(blank) => Role::Gap(Slot::Write(options.demand.clone())),
                 None => document.bystander(blank),
-            };
-            let (cloze, gaps) = document.cloze(passage, role);
-            let mut candidates = writer.write(&cloze, top, search, cancel)?;
-            let faults = |candidate: &Candidate| -> Vec<Left> {
+            })
+        };
+        let (mut top, mut search) = (options.top.max(COMPARED), options.search);
+        while !work.open.is_empty() {
+            let (guard, (cloze, gaps)) = (self.guard()?, cloze(&|it| work.open.contains_key(&it)));
+            let mut candidates = guard.writer.write(&cloze, top, search, self.cancel)?;
+            let mut culprits = Vec::new();
+            let inventions = |candidate: &Candidate| {
                 let fills = gaps.iter().zip(&candidate.fills);
-                fills.filter_map(|(&blank, fill)| self.fault(blank, &fill.as_ref()?.text)).collect()
+                let invents = |&(&blank, fill): &(&usize, &Option<Rc<Written>>)| {
+                    !options.guess && fill.as_ref().is_some_and(|it| guard.invents(blank, &it.text))
+                };
+                Vec::from_iter(fills.filter(invents).map(|(&it, _)| Left::new(it, Reason::NotFound)))
             };
-            let culprits = faults(&candidates[0]);
-            candidates.retain(|candidate| faults(candidate).is_empty());
-            if !candidates.is_empty() {
-                candidates.truncate(self.options.top.max(1));
-                return Ok(Draft { cloze, gaps, candidates });
+            for (&blank, fill) in gaps.iter().zip(&candidates[0].fills) {
+                let rivals = fill.iter().flat_map(|fill| fill.rivals.iter());
+                if guard.writer.disagree(&Vec::from_iter(rivals.map(|(text, it)| (text.as_str(), *it))))? {
+                    match options.guess {
+                        true => _ = work.open.insert(blank, Origin::Guess),
+                        false => culprits.push(Left::new(blank, Reason::Undecided)),
+                    }
+                }
             }
-            if top < SECOND_THOUGHTS {
-                top = SECOND_THOUGHTS;
-                search = if search == Search::Greedy { Search::default() } else { search };
-                continue;
+            if culprits.is_empty() {
+                culprits = inventions(&candidates[0]);
+                candidates.retain(|candidate| inventions(candidate).is_empty());
+                if !candidates.is_empty() {
+                    candidates.truncate(options.top.max(1));
+                    return Ok(Draft { cloze, gaps, candidates });
+                } else if top < SECOND_THOUGHTS {
+                    top = SECOND_THOUGHTS;
+                    search = if search == Search::Greedy { Search::default() } else { search };
+                    continue;
+                }
             }
             for left in culprits {
                 work.open.remove(&left.blank);
                 self.outcome.left.push(left);
             }
         }
+        let (cloze, candidates) = (Cloze::new(None, ""), vec![Candidate::default()]);
+        Ok(Draft { cloze, gaps: Vec::new(), candidates })
     }
 
-    fn fault(&self, blank: usize, fill: &str) -> Option<Left> {
-        let reason = if self.options.guess { None } else { self.planner.fault(blank, fill) };
-        reason.map(|reason| Left { blank, reason })
-    }
-
-    fn version(&self, work: &Work, gaps: &[usize], candidate: &Candidate) -> Version {
-        let document = self.planner.document;
+    fn version(&self, work: &Work, gaps: &[usize], candidate: &Candidate) -> Result<Version> {
+        let document = self.document;
         let written: HashMap<usize, _> = gaps
             .iter()
             .zip(&candidate.fills)
@@ -201,10 +225,11 @@ impl Job<'_> {
             .collect();
         let pairs =
             work.open.keys().map(|&blank| (blank, blank)).chain(work.echoes.iter().copied());
+        let guard = (!work.open.is_empty()).then(|| self.guard()).transpose()?;
         let fresh = pairs.filter_map(|(blank, leader)| {
             let fill = written.get(&leader).filter(|fill| document.has_room(blank, &fill.text))?;
-            let is_faulty = self.options.guess && self.planner.fault(leader, &fill.text).is_some();
-            let origin = if is_faulty { Origin::Guess } else { work.open.get(&leader)?.clone() };
+            let is_invented = self.options.guess && guard?.invents(leader, &fill.text);
+            let origin = if is_invented { Origin::Guess } else { work.open.get(&leader)?.clone() };
             Some((blank, document.suggestion(blank, &fill.text, fill.probability, origin)))
         });
         let all =
@@ -218,7 +243,7 @@ impl Job<'_> {
             .collect();
         fills.sort_by_key(|fill| fill.blank);
         let copied = work.known.values().map(|it| f64::from(it.confidence)).fold(1.0, f64::min);
-        Version { fills, confidence: copied * candidate.log_probability.exp().min(1.0) }
+        Ok(Version { fills, confidence: copied * candidate.log_probability.exp().min(1.0) })
     }
 }
 

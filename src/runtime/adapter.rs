@@ -110,6 +110,23 @@ impl Adapter<'_> {
         Ok(all)
     }
 
+    /// Runs one text with other adapters on all its tokens, for the reader. `extra` are those, and
+    /// the other optional inputs.
+    pub fn encode<'a>(
+        &self,
+        text: &[Token],
+        extra: impl IntoIterator<Item = &'a (String, DynValue)>,
+        keep: &[&str],
+    ) -> Result<Outputs> {
+        let mut feed = Feed { readings: vec![0; self.order.readings()], ..Feed::default() };
+        feed.add_text(text);
+        feed.adapted.fill(1);
+        let (inputs, empty) = (feed.inputs(self.order, 0)?, self.graph.empty_inputs(PAST)?);
+        let mut all = Vec::from_iter(inputs.iter().chain(&empty));
+        extra.into_iter().for_each(|input| all.push(input));
+        self.graph.run(all, &[], keep)
+    }
+
     fn run(&mut self, context: Vec<Token>, packing: &Packing) -> Result<Outputs> {
         const READ: [&str; 3] = ["blank_scores", "sides", "words"];
         let mut feed = Feed::default();

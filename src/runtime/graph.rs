@@ -91,6 +91,21 @@ impl Graph {
         Ok(Self { session: Mutex::new(session), device })
     }
 
+    /// Whether a run may give this input, or leave it out.
+    pub fn has_optional(&self, name: &str) -> bool {
+        let session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
+        session.overridable_initializers().iter().any(|input| input.name() == name)
+    }
+
+    /// All the outputs of a graph that has no inputs. They stay on the device.
+    pub fn constants(&self) -> Result<Vec<(String, DynValue)>> {
+        let session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
+        let names: Vec<String> = session.outputs().iter().map(|it| it.name().to_owned()).collect();
+        drop(session);
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        Ok(self.run([], &[], &names)?.0.into_iter().collect())
+    }
+
     /// An empty tensor for each input whose name starts with `prefix`.
     pub fn empty_inputs(&self, prefix: &str) -> Result<Vec<(String, DynValue)>> {
         let session = self.session.lock().unwrap_or_else(PoisonError::into_inner);

@@ -78,6 +78,10 @@ pub fn missing(source: &EncoderSource) -> Option<Download> {
     wanted.then(|| to_download(source)).filter(|download| download.bytes.is_some())
 }
 
+pub fn is_cached(source: &EncoderSource) -> bool {
+    to_download(source).bytes.is_none()
+}
+
 fn to_download(source: &EncoderSource) -> Download {
     let cached = |file: &str, digest: &Digest| {
         let places = candidates(&source.name, file, digest).unwrap_or_default();

@@ -12,6 +12,7 @@ use super::{
     has_nvidia_driver,
     library::{ensure_runtime, wanted_wheel},
     paper::{self, Paper},
+    reader,
     scratch::{self, WordsOnly},
 };
 use crate::{
@@ -51,7 +52,11 @@ pub fn pull(settings: &Settings, progress: &dyn Progress, cancel: &Cancel) -> Re
         remote.refresh(progress, cancel)?;
     }
     ensure_runtime(settings, progress, cancel)?;
-    Ok(source.ensure(&settings.precisions(settings.device), progress, cancel)?.folder)
+    let bundle = source.ensure(&settings.precisions(settings.device), progress, cancel)?;
+    if let (Architecture::Adapter(_), Some(name)) = (&bundle.manifest.architecture, reader::chosen()) {
+        reader::bundle(&name, progress, cancel)?;
+    }
+    Ok(bundle.folder)
 }
 
 impl Model {
@@ -95,6 +100,8 @@ impl Model {
             options().context("cannot use CUDA, which needs CUDA 13 and cuDNN 9")?;
         }
         let bundle = source.ensure(&settings.precisions(device), progress, cancel)?;
+        let name = &bundle.manifest.name;
+        ensure!(!bundle.manifest.is_reader(), "{name} is a reader; name it in LACUNA_READER instead");
         let (folder, precision) = (&bundle.folder, bundle.precision);
         let load = |file: String, inputs: &[&str]| {
             Graph::load(options()?, device, &folder.join(file), inputs)

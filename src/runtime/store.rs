@@ -16,7 +16,7 @@ use super::{
 use crate::{blm::Phrasebook, cancel::Cancel};
 
 /// Raised whenever the same checkpoint would give another bundle, so that cached ones are rebuilt.
-const BUNDLE_REVISION: u32 = 4;
+const BUNDLE_REVISION: u32 = 5;
 
 /// Where the bundles of checkpoints and archives are kept.
 pub fn bundles_folder() -> Result<PathBuf> {
@@ -69,6 +69,16 @@ impl Source {
             }
             _ => None,
         }
+    }
+
+    /// Whether a checkpoint's bundle is built, or can be without a download.
+    pub(super) fn is_at_hand(&self, precision: Precision) -> bool {
+        let Self::Checkpoint { bytes, .. } = self else { return false };
+        self.folder(precision).is_ok_and(|folder| folder.exists())
+            || Header::parse(bytes).is_ok_and(|header| match header.architecture {
+                Architecture::Adapter(spec) => hub::is_cached(&spec.encoder),
+                _ => true,
+            })
     }
 
     /// Checks the bundle in the first of `precisions` that it has, without building anything.
@@ -153,7 +163,9 @@ fn build(
         if folder.exists() { "Rebuilding the damaged bundle of" } else { "Building the bundle of" };
     let what = format!("{what} {}", checkpoint.header.name.escape_debug());
     let encoder = match &checkpoint.header.architecture {
-        Architecture::Adapter(spec) => Some(hub::open_encoder(&spec.encoder, progress, cancel)?),
+        Architecture::Adapter(spec) if !checkpoint.is_reader() => {
+            Some(hub::open_encoder(&spec.encoder, progress, cancel)?)
+        }
         _ => None,
     };
     progress.report(&what, 0, 1);

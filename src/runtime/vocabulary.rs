@@ -7,7 +7,10 @@ use anyhow::{Context, Result, anyhow};
 use lacuna_onnx::Specials;
 use tokenizers::Tokenizer;
 
-use crate::blm::Token;
+use crate::{
+    blm::Token,
+    reader::{Piece, Window},
+};
 
 pub struct Vocabulary(Tokenizer);
 
@@ -55,6 +58,12 @@ impl Vocabulary {
             self.0.encode(text, false).map_err(|error| anyhow!("cannot tokenise: {error}"))?;
         let spans = encoding.get_offsets().iter().map(|&(start, end)| start..end);
         Ok(encoding.get_ids().iter().copied().zip(spans).collect())
+    }
+
+    /// What the reader reads in one pass.
+    #[doc(hidden)]
+    pub fn window(&self, notes: &str, canvas: &[Piece]) -> Result<Window> {
+        Window::new(notes, canvas, &|text| self.spans(text), self.specials()?)
     }
 
     /// Whether a word is more to the vocabulary than its unknown token.

@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::{self as lsp, Url};
 
 use super::lines::Lines;
 use super::project::Project;
-use crate::blanks::{self, Blank, Format, LimitError};
+use crate::blanks::{Blank, Format, LimitError};
 use crate::edit::Edit;
 use crate::fill;
 
@@ -76,11 +76,10 @@ impl Document {
         let found = if excluded || self.is_restorable() {
             Ok(Vec::new())
         } else {
-            blanks::find(&text, self.format, &self.project.rules)
+            self.project.sources.find_blanks(&text, self.format)
         };
         let error = found.as_ref().err().cloned();
-        let analysis = fill::Document::new(text, self.format, found.unwrap_or_default());
-        (Arc::new(analysis.with_notes(self.project.notes.clone())), error)
+        (Arc::new(self.project.sources.document(text, self.format, found.unwrap_or_default())), error)
     }
 
     /// Whether runs of `?` are lost characters here. Such a document has no other blanks.

@@ -11,7 +11,7 @@ use super::model::{self, Patience};
 use super::progress::Bar;
 use super::{Server, lock, present};
 use crate::cancel::Cancel;
-use crate::fill::{Options, Outcome, Search};
+use crate::fill::{self, Outcome};
 
 const MAX_KEPT_OUTCOMES: usize = 8;
 const MAX_LISTED: usize = 10;
@@ -54,10 +54,9 @@ async fn compute(server: &Server, document: &Document, blanks: Range<usize>) -> 
     let cancel = Cancel::default();
     let bar = Bar::show(server, &format!("Filling {}", present::blanks(blanks.len())), &cancel);
     let (analysis, blanks) = (document.analysis().clone(), Vec::from_iter(blanks));
-    let options =
-        Options { search: Search::Beam(document.project.settings.effort), ..Options::default() };
+    let options = document.project.options();
     let outcome = model::blocking(cancel, move |cancel| {
-        loaded.filler.fill(&analysis, &blanks, &options, &bar, cancel)
+        fill::fill(&loaded.filler, &analysis, &blanks, &options, &bar, cancel)
     });
     outcome.await.map_err(model::to_error)
 }
@@ -67,7 +66,7 @@ pub fn summary(document: &Document, outcome: &Outcome) -> String {
     let filled = format!("filled {}.", present::blanks(outcome.edits().len()));
     let mut needed: Vec<String> = Vec::new();
     for left in &outcome.left {
-        let item = format!("{} ({})", present::name(document, left.blank), left.reason);
+        let item = format!("{} ({})", present::name(document, left.blank), left.explanation());
         if needed.len() == MAX_LISTED && !needed.contains(&item) {
             needed.push("and more".into());
             break;

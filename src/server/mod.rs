@@ -29,7 +29,7 @@ use tower_lsp::lsp_types::{MessageType, ProgressToken, Url};
 use tower_lsp::{Client, jsonrpc};
 
 use crate::cancel::Cancel;
-use crate::config::Config;
+use crate::project::config::Config;
 use crate::runtime;
 
 /// Chooses the model from a project's settings, unless the command line has chosen already.

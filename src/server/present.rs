@@ -6,7 +6,7 @@ use crate::fill::{Origin, Suggestion};
 
 /// Whether a fill may be shown without being asked for.
 pub fn is_sure(fill: &Suggestion, settings: &Settings) -> bool {
-    !matches!(fill.origin, Origin::Guess) && fill.confidence >= settings.min_confidence
+    fill.origin.is_founded() && fill.confidence >= settings.min_confidence
 }
 
 /// A fill's confidence, its source, or that it is a guess.
@@ -14,7 +14,19 @@ pub fn detail(fill: &Suggestion) -> String {
     match &fill.origin {
         Origin::Written => percent(fill.confidence),
         Origin::Copied { source } => format!("from {}", one_line(source)),
+        Origin::Offered { source, excerpt } => {
+            format!("perhaps, from {}: {}", one_line(source), around(excerpt, &fill.text))
+        }
         Origin::Guess => format!("guess, {}", percent(fill.confidence)),
+    }
+}
+
+/// The part of a source's line that shows a value, short enough for a menu.
+pub fn around(excerpt: &str, value: &str) -> String {
+    let start = excerpt.floor_char_boundary(excerpt.find(value).unwrap_or(0).saturating_sub(30));
+    match excerpt[start..].split_once(' ').filter(|_| start > 0) {
+        Some((_, rest)) => brief(&format!("…{rest}")),
+        None => brief(excerpt),
     }
 }
 

@@ -9,24 +9,23 @@ use tower_lsp::lsp_types::MessageType;
 
 use super::Server;
 use super::settings::Settings;
-use crate::blanks::Rules;
-use crate::config::{self, Config};
+use crate::project::config::{self, Config};
 use crate::facts::Notes;
+use crate::fill::{self, Options, Search};
+use crate::project::{self, Given};
 use crate::runtime;
 
 pub struct Project {
     /// Differs after any change of settings or notes.
     pub id: u64,
     pub folder: Option<PathBuf>,
-    pub config: Config,
+    pub config: Arc<Config>,
     pub settings: Settings,
-    pub notes: Arc<Notes>,
-    /// Those of `config`, and the labels that the notes have a key for.
-    pub rules: Rules,
+    pub sources: project::Project,
     pub model: runtime::Settings,
     generation: u64,
     /// The files that were read, and those that would have been had they existed.
-    sources: Vec<(PathBuf, Stamp)>,
+    stamps: Vec<(PathBuf, Stamp)>,
 }
 
 pub type Stamp = Option<(Option<SystemTime>, u64)>;
@@ -41,7 +40,7 @@ impl Project {
         static LOADED: AtomicU64 = AtomicU64::new(0);
         let stamped = |file: PathBuf| (file.clone(), stamp(&file));
         let above = folder.iter().flat_map(|folder| folder.ancestors());
-        let mut sources: Vec<_> = above.map(|it| stamped(it.join(config::FILE_NAME))).collect();
+        let mut stamps: Vec<_> = above.map(|it| stamped(it.join(config::FILE_NAME))).collect();
 
         let mut problems = Vec::new();
         let config = folder.as_deref().map(Config::nearest).transpose();
@@ -51,17 +50,20 @@ impl Project {
         if is_broken
             && let Some(earlier) = server.documents.iter().find(|it| it.project.folder == folder)
         {
-            let Config { model, device, threads, .. } = &earlier.project.config;
+            let Config { model, device, threads, .. } = &*earlier.project.config;
             (config.model, config.device, config.threads) = (model.clone(), *device, *threads);
         }
         let settings = server.settings.merge(&config.editor, &mut problems);
 
         let locate = |path: &str| locate(server.editor().root.as_deref(), path);
         let files: Vec<PathBuf> = settings.notes.iter().map(|file| locate(file)).collect();
-        sources.extend(files.iter().chain(&config.notes).cloned().map(stamped));
-        let notes = Arc::new(or_report(Notes::load(&files, &config), &mut problems));
+        stamps.extend(files.iter().chain(&config.notes).cloned().map(stamped));
+        let (mut chosen, config) = (config.clone(), Arc::new(config));
+        let given = files.iter().map(|file| Given::read(file)).collect::<anyhow::Result<Vec<_>>>();
+        let sources = given.and_then(|given| project::Project::open(config.clone(), &given).map(Some));
+        let sources = or_report(sources, &mut problems)
+            .unwrap_or_else(|| project::Project::new(config.clone(), Notes::default()));
 
-        let mut chosen = config.clone();
         if let Some(model) = &settings.model {
             let model = match model.starts_with("~/") || Path::new(model).is_absolute() {
                 true => Ok(locate(model).display().to_string()),
@@ -79,8 +81,16 @@ impl Project {
         }
         let (id, generation) =
             (LOADED.fetch_add(1, Ordering::Relaxed), server.settings.generation());
-        let rules = notes.rules(&config);
-        Self { id, folder, config, settings, notes, rules, model, generation, sources }
+        Self { id, folder, config, settings, sources, model, generation, stamps }
+    }
+
+    /// How to fill here, unless a request says more.
+    pub fn options(&self) -> Options {
+        Options {
+            threshold: self.settings.threshold.or(self.config.threshold).unwrap_or(fill::THRESHOLD),
+            search: Search::Beam(self.settings.effort),
+            ..Options::default()
+        }
     }
 
     /// Whether `lacuna.toml` chose the model, so that the user may know nothing of it.
@@ -91,7 +101,7 @@ impl Project {
     /// Not every editor watches files, and a few `stat` calls cost less than a keystroke.
     pub fn is_current(&self, server: &Server) -> bool {
         self.generation == server.settings.generation()
-            && self.sources.iter().all(|(file, seen)| stamp(file) == *seen)
+            && self.stamps.iter().all(|(file, seen)| stamp(file) == *seen)
     }
 }
 

@@ -19,6 +19,7 @@ pub struct Settings {
     pub suggestions: usize,
     pub effort: Effort,
     pub min_confidence: f32,
+    pub threshold: Option<f64>,
     pub inlay_hints: bool,
     pub ghost_text: bool,
     pub prefetch: usize,
@@ -60,6 +61,7 @@ impl Default for Settings {
             suggestions: 5,
             effort: Effort::default(),
             min_confidence: 0.15,
+            threshold: None,
             inlay_hints: true,
             ghost_text: true,
             prefetch: 8,
@@ -137,7 +139,7 @@ fn check(name: &str, value: &Value, trusted: bool) -> Result<(), String> {
         Err("it cannot be set there".into())
     } else if !(1..=20).contains(&alone.suggestions) {
         Err("it must be from 1 to 20".into())
-    } else if !(0.0..=1.0).contains(&alone.min_confidence) {
+    } else if ![alone.min_confidence.into(), alone.threshold.unwrap_or(0.0)].iter().all(|it| (0.0..=1.0).contains(it)) {
         Err("it must be from 0 to 1".into())
     } else {
         Ok(())

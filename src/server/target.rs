@@ -131,10 +131,10 @@ impl Target {
     }
 
     /// Puts a value in each other blank that shares this one's value and has room for it.
-    pub fn tied_edits(&self, value: &str) -> Vec<Edit> {
+    pub fn linked_edits(&self, value: &str) -> Vec<Edit> {
         let (variant, own) = (&self.variant, &self.variant.blanks()[self.blank].range);
         let shift = |at: usize| if at < own.end { at } else { at - own.end + self.range.end };
-        let others = variant.tied(self.blank).into_iter().filter(|&other| other != self.blank);
+        let others = variant.linked(self.blank).iter().copied().filter(|&other| other != self.blank);
         others
             .filter_map(|other| variant.put(other, value))
             .map(|Edit { range, text }| Edit {

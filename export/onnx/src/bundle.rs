@@ -10,7 +10,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     Architecture, Checkpoint, Digest, Encoder, Manifest, Precision, Staged,
-    graph::{Builder, adapter, paper, scratch},
+    graph::{Builder, adapter, paper, reader, scratch},
+    reader::ADAPTERS,
 };
 
 pub struct Export<'a> {
@@ -43,13 +44,9 @@ impl Export<'_> {
     fn write(&self, folder: &Path) -> Result<()> {
         let header = &self.checkpoint.header;
         fs::create_dir_all(folder)?;
-        let tokenizer = match (&header.tokenizer, self.encoder) {
-            (_, Some(encoder)) => fs::read(&encoder.tokenizer)?,
-            (tokenizer, None) => {
-                tokenizer.clone().context("the checkpoint has no tokenizer")?.into_bytes()
-            }
-        };
-        fs::write(folder.join(Manifest::TOKENIZER), tokenizer)?;
+        if !self.checkpoint.is_reader() {
+            fs::write(folder.join(Manifest::TOKENIZER), self.tokenizer()?)?;
+        }
         fs::write(
             folder.join(Manifest::CARD),
             self.card.map_or_else(|| header.card(), str::to_owned),
@@ -90,9 +87,23 @@ impl Export<'_> {
         Ok(fs::write(folder.join(Manifest::FILE), serde_json::to_string_pretty(&manifest)? + "\n")?)
     }
 
+    fn tokenizer(&self) -> Result<Vec<u8>> {
+        Ok(match (&self.checkpoint.header.tokenizer, self.encoder) {
+            (_, Some(encoder)) => fs::read(&encoder.tokenizer)?,
+            (own, None) => own.clone().context("the checkpoint has no tokenizer")?.into_bytes(),
+        })
+    }
+
     fn write_graphs(&self, folder: &Path, precision: Precision) -> Result<()> {
         let mut graph = Builder::new(&folder.join(precision.graph()), precision)?;
         match &self.checkpoint.header.architecture {
+            Architecture::Adapter(spec) if self.checkpoint.is_reader() => {
+                ensure!(precision == Precision::Fp32, "a reader's own graphs are fp32");
+                reader::write(&mut graph, spec, self.checkpoint)?;
+                let mut adapters = Builder::new(&folder.join(ADAPTERS), precision)?;
+                reader::write_adapters(&mut adapters, spec, self.checkpoint)?;
+                adapters.finish()?;
+            }
             Architecture::Adapter(spec) => {
                 let encoder = self.encoder.context("an adapter needs its encoder")?;
                 adapter::write(&mut graph, spec, encoder, self.checkpoint)?;

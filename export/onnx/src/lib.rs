@@ -11,6 +11,8 @@ mod encoder;
 mod graph;
 mod manifest;
 mod phrases;
+#[doc(hidden)]
+pub mod reader;
 mod spec;
 mod staged;
 

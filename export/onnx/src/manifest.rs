@@ -146,7 +146,8 @@ impl Manifest {
     /// Checks that running in one precision reads only intact files of the bundle's own.
     pub fn check(&self, bundle: &Path, precision: Precision) -> Result<()> {
         let files = self.files_for(precision);
-        let mut needed = vec![precision.graph(), Self::TOKENIZER.to_owned()];
+        let mut needed = vec![precision.graph()];
+        needed.extend((!self.is_reader()).then(|| Self::TOKENIZER.to_owned()));
         // A graph that lies in the folder could be loaded by its name, listed or not.
         for entry in fs::read_dir(bundle)? {
             let name = entry?.file_name().to_string_lossy().into_owned();

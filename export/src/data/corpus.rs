@@ -1,13 +1,13 @@
 //! Paragraphs drawn at random by weight. They and their index stay on disk, so memory does not
 //! grow with the corpus.
 
-use std::{collections::BTreeMap, ops::Range, path::Path};
+use std::{collections::BTreeMap, ops::Range, path::{Path, PathBuf}};
 
 use anyhow::{Result, ensure};
 use rand::{Rng, distr::Uniform};
 
 use super::{
-    lines::each_paragraph,
+    lines::{each_case, each_paragraph},
     scratch::{Appender, Scratch},
 };
 use crate::recipe::{Data, Paths};
@@ -67,6 +67,19 @@ impl Corpus {
         Ok((train.finish()?, validation.finish()?))
     }
 
+    /// As [`Self::load`], where the files hold the reader's cases.
+    pub fn load_cases(data: &Data) -> Result<(Self, Self)> {
+        let load = |paths: &[PathBuf]| {
+            let mut corpus = Builder::new(false)?;
+            for path in paths {
+                each_case(path, &data.weights, |case, weight| corpus.add(case, weight))?;
+            }
+            corpus.end_style()?;
+            corpus.finish()
+        };
+        Ok((load(&data.train.0)?, load(data.validation.as_slice())?))
+    }
+
     pub fn open(path: &Path) -> Result<Self> {
         let mut corpus = Builder::new(true)?;
         each_paragraph(path, &BTreeMap::new(), |text, weight| corpus.add(text, weight))?;
@@ -94,7 +107,17 @@ impl Corpus {
     }
 
     pub fn draw_style(&self, style: usize, rng: &mut impl Rng) -> Result<String> {
-        let chosen = rng.sample(self.styles[style]);
+        self.at_weight(rng.sample(self.styles[style]))
+    }
+
+    /// The paragraph for a turn. Steps of the golden ratio spread the turns evenly, so a small
+    /// corpus is nearly all seen before any of it is seen again.
+    pub fn in_turn(&self, turn: u64) -> Result<String> {
+        let share = turn.wrapping_mul(0x9E37_79B9_7F4A_7C15) as f64 / u64::MAX as f64;
+        self.at_weight(share * self.size.weight)
+    }
+
+    fn at_weight(&self, chosen: f64) -> Result<String> {
         let (mut low, mut high) = (0, self.size.paragraphs - 1);
         while low < high {
             let middle = low.midpoint(high);

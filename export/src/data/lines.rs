@@ -10,6 +10,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use liblzma::read::XzDecoder;
 
+use super::case::{self, Case};
+
 /// Calls `take` with each paragraph under `path` and its file's weight.
 pub fn each_paragraph(
     path: &Path,
@@ -19,12 +21,7 @@ pub fn each_paragraph(
     let unreadable = |path: &Path| format!("cannot read the corpus {}", path.display());
     let mut found = false;
     for file in files(path).with_context(|| unreadable(path))? {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        // Keys sort with prefixes first, so the last match is the most specific.
-        let weight = weights
-            .iter()
-            .rfind(|(key, _)| name.starts_with(*key))
-            .map_or(1.0, |(_, weight)| *weight);
+        let weight = weight_of(&file, weights);
         let read = each_line(&file, |line| {
             let words: Vec<_> = line.split_whitespace().collect();
             found |= !words.is_empty();
@@ -38,6 +35,34 @@ pub fn each_paragraph(
         "the corpus {path} is empty; it needs .txt or .txt.xz files with a paragraph a line"
     );
     Ok(())
+}
+
+/// As [`each_paragraph`], for files of the reader's cases.
+pub fn each_case(
+    path: &Path,
+    weights: &BTreeMap<String, f64>,
+    mut take: impl FnMut(&str, f64) -> Result<()>,
+) -> Result<()> {
+    let unreadable = |path: &Path| format!("cannot read the cases {}", path.display());
+    let files = files(path).with_context(|| unreadable(path))?;
+    ensure!(!files.is_empty(), "{} has no .txt file of cases", path.display());
+    for file in files {
+        let mut read = || {
+            let text = lacuna::read_text(&file)?.replace("\r\n", "\n") + "\n";
+            case::split(&text)?.into_iter().try_for_each(|text| {
+                Case::parse(text)?;
+                take(text, weight_of(&file, weights))
+            })
+        };
+        read().with_context(|| unreadable(&file))?;
+    }
+    Ok(())
+}
+
+fn weight_of(file: &Path, weights: &BTreeMap<String, f64>) -> f64 {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    // Keys sort with prefixes first, so the last match is the most specific.
+    weights.iter().rfind(|(key, _)| name.starts_with(*key)).map_or(1.0, |(_, weight)| *weight)
 }
 
 fn files(path: &Path) -> Result<Vec<PathBuf>> {

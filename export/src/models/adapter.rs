@@ -39,7 +39,8 @@ impl Adapter {
         );
         let encoder = ModernBert::new(files, device, frozen)?;
         let mut parameters = Parameters::new(device);
-        encoder.add_adapters(&mut parameters, spec.rank, spec.first_layer);
+        encoder.add_adapters(&mut parameters, spec.rank, spec.first_layer..layers);
+        encoder.add_adapter(&mut parameters, spec.rank, "head.dense");
         let sides = spec.order.actions().len();
         parameters.linear(
             "sides.hidden",

@@ -7,6 +7,7 @@ mod length_aware;
 mod modernbert;
 mod paper;
 mod parameters;
+mod reader;
 mod transformer;
 
 use anyhow::{Context, Result};
@@ -18,9 +19,74 @@ use lacuna::{
 use lacuna_onnx::{Architecture, Encoder};
 pub use parameters::{Parameters, to_tensor, to_weights};
 use rand_chacha::ChaCha8Rng;
+pub use reader::Reader;
 use tch::{Device, Kind, Tensor};
 
-use crate::recipe::Gaps;
+use crate::{
+    data::Lesson,
+    recipe::{Gaps, Recipe},
+};
+
+/// One for each parameter, unless the loss does not depend on it.
+pub type Gradients = Vec<Option<Tensor>>;
+
+/// What the training loop needs: a [`Model`], which writes, or the [`Reader`].
+pub trait Learner {
+    fn parameters(&self) -> &Parameters;
+
+    fn vocabulary(&self) -> &Vocabulary;
+
+    /// Adds the examples of one draw from the corpus to a batch.
+    fn sample(
+        &self,
+        drawn: &str,
+        recipe: &Recipe,
+        rng: &mut ChaCha8Rng,
+        batch: &mut Batch,
+    ) -> Result<()>;
+
+    /// In nats, summed over the batch.
+    fn loss(&self, batch: &Batch, train: bool) -> Tensor;
+
+    /// The loss over `count`, and its gradients, which last until the next call.
+    fn differentiate(&self, batch: &Batch, count: usize) -> (f64, Gradients) {
+        let parameters = || self.parameters().iter().map(|(_, tensor)| tensor);
+        parameters().for_each(|parameter| parameter.shallow_clone().zero_grad());
+        let mut loss = 0.0;
+        if batch.tokens > 0 {
+            let tensor = self.loss(batch, true) / count as f64;
+            tensor.backward();
+            loss = tensor.double_value(&[]);
+        }
+        (loss, parameters().map(|it| Some(it.grad()).filter(Tensor::defined)).collect())
+    }
+}
+
+struct Writer(Box<dyn Model>);
+
+impl Learner for Writer {
+    fn parameters(&self) -> &Parameters {
+        self.0.parameters()
+    }
+
+    fn vocabulary(&self) -> &Vocabulary {
+        self.0.vocabulary()
+    }
+
+    fn sample(
+        &self,
+        paragraph: &str,
+        recipe: &Recipe,
+        rng: &mut ChaCha8Rng,
+        batch: &mut Batch,
+    ) -> Result<()> {
+        self.0.sample(paragraph, &recipe.gaps, rng, batch)
+    }
+
+    fn loss(&self, batch: &Batch, train: bool) -> Tensor {
+        self.0.loss(batch, train)
+    }
+}
 
 pub trait Model {
     fn parameters(&self) -> &Parameters;
@@ -52,7 +118,8 @@ pub trait Model {
 #[derive(Default)]
 pub struct Batch {
     pub examples: Vec<Example>,
-    /// The number of tokens to be written, which the loss is divided by.
+    pub lessons: Vec<Lesson>,
+    /// The number of tokens to be written or blanks to be read, which the loss is divided by.
     pub tokens: usize,
     /// The sum of `log n!` over the fills, where every order counts.
     pub log_orders: f64,
@@ -90,6 +157,22 @@ pub fn build(
             let encoder = encoder_of(architecture)?.context("an adapter has an encoder")?;
             Box::new(adapter::Adapter::new(spec, &encoder, device, kind)?)
         }
+    })
+}
+
+/// What a recipe trains, with fresh parameters.
+pub fn learner(
+    recipe: &Recipe,
+    tokenizer: Option<&str>,
+    device: Device,
+    kind: Kind,
+) -> Result<Box<dyn Learner>> {
+    Ok(match &recipe.model {
+        Architecture::Adapter(spec) if recipe.reader.is_some() => {
+            let encoder = encoder_of(&recipe.model)?.context("an adapter has an encoder")?;
+            Box::new(Reader::new(spec, &encoder, device, kind)?)
+        }
+        architecture => Box::new(Writer(build(architecture, tokenizer, device, kind)?)),
     })
 }
 

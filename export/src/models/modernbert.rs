@@ -1,9 +1,10 @@
-//! The frozen ModernBERT, with low-rank adapters that apply to the tokens inside gaps alone.
+//! The frozen ModernBERT, with low-rank adapters. A writer's apply to the tokens inside gaps alone,
+//! and the reader's to all.
 //!
 //! Tokens of all passages lie in one flat matrix `[T, D]`, so the large products waste nothing on
 //! padding; only attention goes passage by passage.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use anyhow::Result;
 use lacuna::blm::{Packing, Token, View};
@@ -54,21 +55,53 @@ impl ModernBert {
         Ok(Self { config, device, frozen, embeddings })
     }
 
-    /// Adds adapters that start as no change.
-    pub fn add_adapters(&self, parameters: &mut Parameters, rank: usize, first_layer: usize) {
-        let layers = first_layer..self.config.num_hidden_layers;
-        let names =
-            layers.flat_map(|layer| MATRICES.map(|name| format!("model.layers.{layer}.{name}")));
-        for name in names.chain(["head.dense".to_owned()]) {
-            let size = self.frozen[&name].size();
-            let (outputs, inputs) = (size[0] as usize, size[1] as usize);
-            parameters.normal(
-                &format!("{name}.down"),
-                &[rank, inputs],
-                (3.0 * inputs as f64).powf(-0.5),
-            );
-            parameters.constant(&format!("{name}.up"), &[outputs, rank], 0.0);
+    /// Adds an adapter to each matrix of some layers.
+    pub fn add_adapters(&self, parameters: &mut Parameters, rank: usize, layers: Range<usize>) {
+        for layer in layers {
+            for name in MATRICES {
+                self.add_adapter(parameters, rank, &format!("model.layers.{layer}.{name}"));
+            }
         }
+    }
+
+    /// It starts as no change.
+    pub fn add_adapter(&self, parameters: &mut Parameters, rank: usize, name: &str) {
+        let size = self.frozen[name].size();
+        let (outputs, inputs) = (size[0] as usize, size[1] as usize);
+        let deviation = (3.0 * inputs as f64).powf(-0.5);
+        parameters.normal(&format!("{name}.down"), &[rank, inputs], deviation);
+        parameters.constant(&format!("{name}.up"), &[outputs, rank], 0.0);
+    }
+
+    /// For the reader: the vectors `[T, D]` of one text, and the scores `[B, T, heads]` with which
+    /// its `masks` attend in the watched layers.
+    pub fn read_window(
+        &self,
+        tokens: &[Token],
+        masks: &Tensor,
+        adapters: &Parameters,
+    ) -> (Tensor, Tensor) {
+        let (layers, watched) = (self.config.reader_layers(), self.config.watched_layers());
+        let rotations = self.rotations(0..tokens.len() as i32);
+        let local_mask = self.local_mask(tokens.len() as i64);
+        let (mut x, mut attention) = (self.embed(tokens.iter()), Vec::new());
+        for layer in 0..layers {
+            let global = self.config.is_global(layer);
+            let [queries, keys, values] = self.project(layer, &x, Some(adapters));
+            let rotation = &rotations[usize::from(global)];
+            let (queries, keys) = (rotation.turn(&queries), rotation.turn(&keys));
+            if watched.contains(&layer) {
+                attention.push(queries.index_select(1, masks).bmm(&keys.transpose(1, 2)));
+            }
+            let [queries, keys, values] = [queries, keys, values].map(|it| it.unsqueeze(0));
+            let mask = (!global).then_some(&local_mask);
+            let mixed = Tensor::scaled_dot_product_attention(
+                &queries, &keys, &values, mask, 0.0, false, 1.0, false,
+            );
+            x = self.finish_layer(layer, &x, &[mixed.squeeze_dim(0)], Some(adapters));
+        }
+        let states = self.norm(&self.config.norm_after(layers), &x);
+        (states, Tensor::cat(&attention, 0).permute([1, 2, 0]))
     }
 
     /// The vectors `[T, D]` of the packed tokens of all passages.
@@ -118,11 +151,7 @@ impl ModernBert {
     fn read_contexts(&self, passages: &[Passage]) -> Vec<Cache> {
         let sizes: Vec<i64> = passages.iter().map(|passage| passage.context.len() as i64).collect();
         let rotations = self.rotations(sizes.iter().flat_map(|&size| 0..size as i32));
-        let near = |&size: &i64| {
-            let positions = Tensor::arange(size, (Kind::Int, self.device));
-            self.mask(&self.is_far(&positions.unsqueeze(1), &positions))
-        };
-        let local_masks: Vec<_> = sizes.iter().map(near).collect();
+        let local_masks: Vec<_> = sizes.iter().map(|&size| self.local_mask(size)).collect();
         let mut x = self.embed(passages.iter().flat_map(|passage| &passage.context));
         let mut caches = Vec::new();
         for layer in 0..self.config.num_hidden_layers {
@@ -165,6 +194,11 @@ impl ModernBert {
             .where_self(&is_shifted, &tensor(&packing.positions).unsqueeze(1));
         let local = self.mask(&self.is_far(&from, &tensor(&keys)).logical_or(&hidden));
         (is_shifted, [local, self.mask(&hidden)])
+    }
+
+    fn local_mask(&self, size: i64) -> Tensor {
+        let positions = Tensor::arange(size, (Kind::Int, self.device));
+        self.mask(&self.is_far(&positions.unsqueeze(1), &positions))
     }
 
     fn is_far(&self, queries: &Tensor, keys: &Tensor) -> Tensor {

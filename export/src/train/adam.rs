@@ -13,9 +13,6 @@ const DECAYS: [f64; 2] = [0.9, 0.99];
 const EPSILON: f64 = 1e-8;
 const LONGEST_GRADIENT: f64 = 1.0;
 
-/// One for each parameter, unless the loss does not depend on it.
-pub type Gradients = Vec<Option<Tensor>>;
-
 struct Slot {
     name: String,
     parameter: Tensor,

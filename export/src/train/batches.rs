@@ -12,7 +12,7 @@ use serde_json::json;
 use super::Ranks;
 use crate::{
     data::Corpus,
-    models::{Batch, Model},
+    models::{Batch, Learner},
     recipe::Recipe,
 };
 
@@ -27,9 +27,10 @@ pub struct Share {
 
 impl Share {
     pub fn draw(
-        model: &dyn Model,
+        model: &dyn Learner,
         recipe: &Recipe,
         corpus: &Corpus,
+        step: u64,
         ranks: &Ranks,
         rng: &mut ChaCha8Rng,
     ) -> Result<Self> {
@@ -37,7 +38,12 @@ impl Share {
         for index in 0..recipe.training.batch + 1000 {
             let batch = if index % ranks.size() == ranks.rank() { &mut own } else { &mut others };
             batch.style = index % corpus.styles();
-            model.sample(&corpus.draw_style(batch.style, rng)?, &recipe.gaps, rng, batch)?;
+            let mut drawn = corpus.draw_style(batch.style, rng)?;
+            if recipe.reader.is_some() {
+                let turn = step * recipe.training.batch as u64 + index as u64;
+                drawn.insert_str(0, &corpus.in_turn(turn)?);
+            }
+            model.sample(&drawn, recipe, rng, batch)?;
             let tokens = own.tokens + others.tokens;
             if index + 1 >= recipe.training.batch && tokens > 0 {
                 return Ok(Self { batch: own, tokens });

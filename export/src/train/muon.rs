@@ -10,7 +10,7 @@ const POLYNOMIAL: [f64; 3] = [3.4445, -4.775, 2.0315];
 
 /// Whether a parameter is one of the matrices inside an encoder trained from scratch.
 pub fn suits(name: &str, parameter: &Tensor) -> bool {
-    name.starts_with("layers.") && parameter.dim() == 2
+    (name.starts_with("layers.") || name.starts_with("model.layers.")) && parameter.dim() == 2
 }
 
 /// The step for a direction, about as long as Adam's would be, so that one learning rate does for

@@ -9,7 +9,7 @@ use tch::{Device, Kind};
 use super::adam::Adam;
 use crate::{
     data::{Corpus, train_vocabulary},
-    models::{self, Model},
+    models::{self, Learner},
     recipe::Recipe,
 };
 
@@ -19,7 +19,7 @@ pub fn start(
     corpus: &Corpus,
     path: &Path,
     device: Device,
-) -> Result<(Box<dyn Model>, Adam, Header)> {
+) -> Result<(Box<dyn Learner>, Adam, Header)> {
     let resuming = path.exists();
     let earlier = if resuming { Some(path) } else { recipe.training.start_from.as_deref() };
     let earlier = earlier.map(Checkpoint::read).transpose()?;
@@ -29,7 +29,8 @@ pub fn start(
         (None, None) => None,
     };
     if let Some(checkpoint) = earlier.as_ref().filter(|_| resuming) {
-        let same = checkpoint.header.architecture == recipe.model;
+        let same = checkpoint.header.architecture == recipe.model
+            && checkpoint.is_reader() == recipe.reader.is_some();
         ensure!(
             same,
             "{} holds another model than the recipe's; change --output or remove it",
@@ -38,7 +39,7 @@ pub fn start(
     }
     tch::manual_seed(recipe.training.seed as i64);
     let kind = if recipe.training.bfloat16 { Kind::BFloat16 } else { Kind::Float };
-    let model = models::build(&recipe.model, tokenizer.as_deref(), device, kind)?;
+    let model = models::learner(recipe, tokenizer.as_deref(), device, kind)?;
     let mut adam = Adam::new(model.parameters()).with_muon(recipe.training.muon.then_some(kind));
     let mut header = Header {
         name: recipe.name.clone(),

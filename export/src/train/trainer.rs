@@ -6,21 +6,20 @@ use anyhow::{Result, ensure};
 use lacuna_onnx::{Architecture, Checkpoint, Hasher, Header};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use tch::Tensor;
 
 use super::{
     Job,
-    adam::{Adam, Gradients},
+    adam::Adam,
     batches::Share,
     start::start,
 };
-use crate::{data::Corpus, models::Model, recipe::Recipe};
+use crate::{data::Corpus, models::{Gradients, Learner}, recipe::Recipe};
 
 pub struct Trainer<'a> {
     pub job: &'a Job,
     /// Its step is the last that the weights have taken.
     pub header: Header,
-    model: Box<dyn Model>,
+    model: Box<dyn Learner>,
     adam: Adam,
     corpus: Corpus,
     held_out: Corpus,
@@ -29,6 +28,9 @@ pub struct Trainer<'a> {
 
 /// The training and the validation corpus.
 pub fn corpora(recipe: &Recipe) -> Result<(Corpus, Corpus)> {
+    if recipe.reader.is_some() {
+        return Corpus::load_cases(&recipe.data);
+    }
     let cuts_passages =
         !matches!(recipe.model, Architecture::Paper(_) | Architecture::Insertion(_));
     Corpus::load(&recipe.data, cuts_passages)
@@ -75,21 +77,13 @@ impl<'a> Trainer<'a> {
         let mut rng = ChaCha8Rng::seed_from_u64(recipe.training.seed);
         rng.set_stream(step);
         tch::manual_seed(rng.random::<i64>() ^ self.job.ranks.rank() as i64);
-        Share::draw(&*self.model, recipe, &self.corpus, &self.job.ranks, &mut rng)
+        Share::draw(&*self.model, recipe, &self.corpus, step, &self.job.ranks, &mut rng)
     }
 
     /// The whole batch's loss for each token, and its gradients, which last until the next call.
     pub fn differentiate(&self, share: &Share) -> Result<(f64, Gradients)> {
         let parameters: Vec<_> = self.model.parameters().iter().map(|(_, tensor)| tensor).collect();
-        parameters.iter().for_each(|parameter| parameter.shallow_clone().zero_grad());
-        let mut loss = 0.0;
-        if share.batch.tokens > 0 {
-            let tensor = self.model.loss(&share.batch, true) / share.tokens as f64;
-            tensor.backward();
-            loss = tensor.double_value(&[]);
-        }
-        let gradient = |parameter: &&Tensor| Some(parameter.grad()).filter(Tensor::defined);
-        let gradients = parameters.iter().map(gradient).collect();
+        let (loss, gradients) = self.model.differentiate(&share.batch, share.tokens);
         self.job.ranks.sum_gradients(loss, gradients, &parameters)
     }
 
@@ -103,8 +97,8 @@ impl<'a> Trainer<'a> {
     pub fn validate(&mut self, recipe: &Recipe) -> Result<f64> {
         let (mut rng, ranks) = (ChaCha8Rng::seed_from_u64(0), &self.job.ranks);
         let (mut loss, mut tokens) = (0.0, 0);
-        for _ in 0..recipe.training.validation_batches {
-            let share = Share::draw(&*self.model, recipe, &self.held_out, ranks, &mut rng)?;
+        for step in 0..recipe.training.validation_batches {
+            let share = Share::draw(&*self.model, recipe, &self.held_out, step, ranks, &mut rng)?;
             let own = (share.batch.tokens > 0)
                 .then(|| tch::no_grad(|| self.model.loss(&share.batch, false)).double_value(&[]));
             loss += f64::from(ranks.sum(vec![own.unwrap_or(0.0) as f32])?[0]);

@@ -12,6 +12,8 @@ mod underscores;
 use std::cmp::Reverse;
 use std::ops::Range;
 
+pub use mustache::has_filter;
+
 use super::markup::{Markup, Role};
 use super::{Blank, Kind, LimitError, MAX_BLANKS, Rules};
 

@@ -35,3 +35,12 @@ pub(super) fn label(inside: &str, before: &str, variables: &HashSet<&str>) -> Op
     let is_logic = KEYWORDS.has(root) || name.contains('.') && SUPPLIED.has(root);
     (is_plain && !is_expression && !is_logic && !variables.contains(root)).then_some(name)
 }
+
+/// Whether a variable, as it is typed, asks for its value to be changed. Those filters that only
+/// escape it, or stand in for a missing one, do not.
+pub fn has_filter(typed: &str) -> bool {
+    let harmless = ["default", "d", "e", "escape", "safe", "raw", "trim", "strip", "string"];
+    let name = |filter: &str| filter.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().map(String::from);
+    typed.contains(" as \"")
+        || typed.split('|').skip(1).any(|it| name(it).is_none_or(|name| !harmless.contains(&&*name)))
+}

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     cancel::Cancel,
     cli::ModelArgs,
-    config::Config,
+    project::Config,
     edit::{self, Edit},
     fill::LOST,
 };

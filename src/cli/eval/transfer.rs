@@ -9,7 +9,7 @@ use crate::{
     blanks::Format,
     cancel::Cancel,
     cli::transfer::StyleArgs,
-    config::Config,
+    project::Config,
     edit,
     fill::{Selection, Transfer},
     runtime::{Progress, Terminal},

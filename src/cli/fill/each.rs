@@ -6,12 +6,14 @@ use std::{
     io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
-    sync::Arc,
+    sync::LazyLock,
 };
 
 use anyhow::{Context, Result, ensure};
+use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
-use super::{Args, Input, Projects, analyse, fill, read, show};
+use super::{Args, Input, OnDemand, Projects, analyse, fill, read, show};
 use crate::{
     cli::{FAILURE, print, printable, report},
     facts::Table,
@@ -42,7 +44,7 @@ pub struct EachArgs {
 pub fn run(rows: &Path, args: &Args) -> Result<ExitCode> {
     let (template, options) = (&args.paths[0], &args.many);
     ensure!(args.paths.len() == 1 && template != Path::new("-"), "--each takes one template file");
-    let mut input = read(template, args, &mut Projects::default())?;
+    let mut input = read(template, args, &mut Projects::new(&args.notes)?)?;
     let wanted = input.document.names();
     let table = Table::read(&TextFile::read(rows)?, &wanted)?;
     for line in &table.skipped {
@@ -61,17 +63,18 @@ pub fn run(rows: &Path, args: &Args) -> Result<ExitCode> {
         ensure!(options.force, "{} exists; choose another --out, or pass --force", path.display());
     }
 
-    let filler = args.model.load(&args.model.settings(&input.config))?;
+    let models = OnDemand::new(&args.model, args.model.settings(&input.project.config));
     let mut status = ExitCode::SUCCESS;
     for (row, path) in table.rows.iter().zip(&paths) {
-        let notes = Arc::new(input.notes.with_row(row));
-        input.document = analyse(&input.file, input.format, &input.config, notes)?;
-        let result = fill(&filler, &input, args).and_then(|outcome| {
+        input.document = analyse(&input.file, input.format, &input.project.with_row(row))?;
+        let result = fill(&models, &input, args).and_then(|outcome| {
             save(path, &input.file.encode_with(&outcome.edits())?, options.force)
                 .with_context(|| format!("cannot write {}", path.display()))?;
             tell(&input, &outcome, path, args.json)
         });
-        if let Err(error) = result {
+        if models.has_failed() {
+            return result.map(|()| FAILURE.into());
+        } else if let Err(error) = result {
             report(&error.context(format!("{}:{}", rows.display(), row.line)));
             status = FAILURE.into();
         }
@@ -107,12 +110,13 @@ fn paths(template: &Path, table: &Table, options: &EachArgs) -> Result<Vec<PathB
     Ok(names.iter().map(|name| folder.join(format!("{stem}-{name}{extension}"))).collect())
 }
 
-/// Names of letters, digits and hyphens, which differ even where a file system ignores case.
+/// Names of letters with their marks, digits and hyphens, which differ even where a file system ignores case.
 fn file_names<'a>(values: impl Iterator<Item = &'a str>) -> Vec<String> {
+    static WORD: LazyLock<Regex> = pattern!(r"[\pL\pN][\pL\pN\pM]*");
     let mut taken = HashSet::new();
     let name = |(index, value): (usize, &str)| {
-        let words: Vec<&str> =
-            value.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+        let value: String = value.nfc().collect();
+        let words: Vec<&str> = WORD.find_iter(&value).map(|word| word.as_str()).collect();
         let mut name = words.join("-").to_lowercase();
         name.truncate(name.floor_char_boundary(MAX_NAME_BYTES));
         while name.is_empty() || !taken.insert(name.to_uppercase()) {

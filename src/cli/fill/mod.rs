@@ -1,28 +1,27 @@
 //! `lacuna fill`: fills the blanks of files, of standard input, or of a text.
 
 mod each;
+mod on_demand;
 mod show;
 
 use std::{
-    collections::{HashMap, hash_map::Entry},
     io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
-    sync::Arc,
 };
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, builder::RangedU64ValueParser};
 
+use self::on_demand::OnDemand;
 use super::{FAILURE, ModelArgs, cases, report, search_args::SearchArgs};
 use crate::{
-    blanks::{self, Format},
+    blanks::Format,
     cancel::Cancel,
-    config::{Config, Configs},
-    facts::Notes,
-    files::{self, TextFile},
-    fill::{Document, Filler, Length, Options, Outcome},
-    runtime::{Progress, Settings, Terminal},
+    files::TextFile,
+    fill::{self, Demand, Document, Length, Options, Outcome},
+    project::{self, Project, Projects},
+    runtime::{Progress, Terminal},
 };
 
 #[derive(clap::Args)]
@@ -60,7 +59,10 @@ pub struct Args {
     /// Prose, YAML, TOML or JSON to take facts from; may be repeated
     #[arg(long, value_name = "FILE")]
     notes: Vec<PathBuf>,
-    /// Guess the facts that no source gives
+    /// Fill a value found in prose from this confidence, and offer it below [default: 0.75]
+    #[arg(long, value_name = "0..1", value_parser = share)]
+    threshold: Option<f64>,
+    /// Guess the facts that are not found in the notes
     #[arg(long)]
     guess: bool,
     #[command(flatten)]
@@ -75,16 +77,12 @@ pub struct Args {
 struct Input {
     file: TextFile,
     format: Format,
-    config: Arc<Config>,
-    notes: Arc<Notes>,
+    project: Project,
     document: Document,
 }
 
-/// The settings and notes of each project, read once however many documents it has.
-#[derive(Default)]
-struct Projects {
-    configs: Configs,
-    notes: HashMap<Option<PathBuf>, Arc<Notes>>,
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|it| (0.0..=1.0).contains(it)).ok_or("it must be from 0 to 1")
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -95,7 +93,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return each::run(rows, &args);
     }
     let paths =
-        if args.text.is_some() { vec![Ok(PathBuf::from("-"))] } else { files::expand(&args.paths) };
+        if args.text.is_some() { vec![Ok(PathBuf::from("-"))] } else { project::expand(&args.paths) };
     let piped = args.paths.iter().any(|path| path == Path::new("-"));
     ensure!(!(args.write && piped), "--write needs a file, not standard input");
     let listed = args.write || args.diff || args.json || args.top > 1;
@@ -104,74 +102,59 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "several documents would run together on standard output; add --write, --diff or --json"
     );
 
-    let (mut projects, mut loaded, mut failed) =
-        (Projects::default(), None::<(Settings, Filler)>, false);
+    let (mut projects, mut models, mut failed) = (Projects::new(&args.notes)?, None::<OnDemand>, false);
     for path in paths {
-        let mut fail = |error| {
-            report(&error);
-            failed = true;
-        };
-        let Ok(input) = path.and_then(|path| read(&path, &args, &mut projects)).map_err(&mut fail)
-        else {
-            continue;
-        };
-        let outcome = if input.document.blanks().is_empty() {
-            Ok(Outcome::default())
-        } else {
+        let done = path.and_then(|path| read(&path, &args, &mut projects)).and_then(|input| {
+            let settings = args.model.settings(&input.project.config);
+            models.take_if(|earlier| earlier.settings != settings);
+            let models = models.get_or_insert_with(|| OnDemand::new(&args.model, settings));
+            finish(&input, &fill(models, &input, &args)?, &args)
+        });
+        match done {
             // A model that does not load would fail for every file, so that ends the run.
-            let settings = args.model.settings(&input.config);
-            let (_, filler) = match loaded.take().filter(|(earlier, _)| *earlier == settings) {
-                Some(same) => loaded.insert(same),
-                None => loaded.insert((settings.clone(), args.model.load(&settings)?)),
-            };
-            fill(filler, &input, &args)
-        };
-        outcome.and_then(|outcome| finish(&input, &outcome, &args)).unwrap_or_else(fail);
+            Err(error) if models.as_ref().is_some_and(OnDemand::has_failed) => return Err(error),
+            Err(error) => {
+                report(&error);
+                failed = true;
+            }
+            Ok(()) => {}
+        }
     }
     Ok(if failed { FAILURE.into() } else { ExitCode::SUCCESS })
 }
 
 fn read(path: &Path, args: &Args, projects: &mut Projects) -> Result<Input> {
-    let config = projects.configs.nearest(path)?;
+    let project = projects.of(path)?.clone();
     let file = match &args.text {
         Some(text) => TextFile::from_bytes("<text>", text.clone().into_bytes())?,
         None => super::read_input(path)?,
     };
     let format = args.format.or_else(|| Format::from_path(path)).unwrap_or(Format::Text);
-    let notes = match projects.notes.entry(config.root().map(Path::to_owned)) {
-        Entry::Occupied(known) => known.get().clone(),
-        Entry::Vacant(new) => new.insert(Arc::new(Notes::load(&args.notes, &config)?)).clone(),
-    };
-    let document = analyse(&file, format, &config, notes.clone())?;
-    Ok(Input { file, format, config, notes, document })
+    let document = analyse(&file, format, &project)?;
+    Ok(Input { file, format, project, document })
 }
 
-fn analyse(
-    file: &TextFile,
-    format: Format,
-    config: &Config,
-    notes: Arc<Notes>,
-) -> Result<Document> {
-    let found = blanks::find(file.text(), format, &notes.rules(config))
-        .with_context(|| file.name().to_owned())?;
-    Ok(Document::new(file.text().to_owned(), format, found).with_notes(notes))
+fn analyse(file: &TextFile, format: Format, project: &Project) -> Result<Document> {
+    let blanks = project.find_blanks(file.text(), format).with_context(|| file.name().to_owned())?;
+    Ok(project.document(file.text().to_owned(), format, blanks))
 }
 
-fn fill(filler: &Filler, input: &Input, args: &Args) -> Result<Outcome> {
+fn fill(models: &OnDemand, input: &Input, args: &Args) -> Result<Outcome> {
     let all: Vec<usize> = (0..input.document.blanks().len()).collect();
     let options = Options {
         guess: args.guess,
+        threshold: args.threshold.or(input.project.config.threshold).unwrap_or(fill::THRESHOLD),
         top: args.top,
-        length: args.length,
+        demand: Demand { length: args.length, ..Demand::default() },
         search: args.search.search(),
         trace: args.trace,
     };
+    // A few blanks are done before a bar could be read, and so are any number that have keys.
     let bar = Terminal::default();
-    // A few blanks are done before a bar could be read.
-    let progress: &dyn Progress = if all.len() >= 10 { &bar } else { &() };
-    filler
-        .fill(&input.document, &all, &options, progress, &Cancel::default())
-        .with_context(|| input.file.name().to_owned())
+    let is_slow = all.len() >= 10 && !input.document.is_keyed();
+    let progress: &dyn Progress = if is_slow { &bar } else { &() };
+    let outcome = fill::fill(models, &input.document, &all, &options, progress, &Cancel::default());
+    if models.has_failed() { outcome } else { outcome.with_context(|| input.file.name().to_owned()) }
 }
 
 fn finish(input: &Input, outcome: &Outcome, args: &Args) -> Result<()> {

@@ -8,7 +8,8 @@ use super::Input;
 use crate::{
     cli::{check::findings, decimals, printable},
     edit::{self, Edit},
-    fill::{Fill, Origin, Outcome, Suggestion},
+    facts,
+    fill::{Fill, Left, Origin, Outcome, Suggestion},
 };
 
 /// Traces, guesses, and what was left and why, on standard error. `written` is the file that was saved.
@@ -23,7 +24,7 @@ pub fn remarks(input: &Input, outcome: &Outcome, written: Option<&str>) {
         .map(|fill| (fill.blank, format!("became the guess \"{}\"", fill.suggestion.text)))
         .collect();
     remarks.extend(
-        outcome.left.iter().map(|left| (left.blank, format!("is left blank: {}", left.reason))),
+        outcome.left.iter().map(|left| (left.blank, format!("is left blank: {}", left.explanation()))),
     );
     for (blank, found) in findings(&input.file, input.document.blanks()).enumerate() {
         if let Some(remark) = remarks.get(&blank) {
@@ -83,13 +84,17 @@ pub fn json(input: &Input, outcome: &Outcome) -> Value {
             known.push(&fill.suggestion);
         }
     }
-    let left: HashMap<usize, String> =
-        outcome.left.iter().map(|left| (left.blank, left.reason.to_string())).collect();
+    let left: HashMap<usize, &Left> = outcome.left.iter().map(|it| (it.blank, it)).collect();
     let describe = |(blank, found)| {
         let mut entry = json!(found);
         let fills = offers.get(&blank).filter(|_| !left.contains_key(&blank));
         entry["fills"] = fills.into_iter().flatten().map(|offer| suggestion(offer)).collect();
-        entry["left"] = json!(left.get(&blank));
+        entry["left"] = json!(left.get(&blank).map(|left| left.reason.to_string()));
+        let candidates = left.get(&blank).into_iter().flat_map(|left| &left.candidates);
+        let candidate = |it: &facts::Value| {
+            json!({"text": it.text, "confidence": rounded(it.confidence), "source": it.source.to_string()})
+        };
+        entry["candidates"] = candidates.map(candidate).collect();
         entry
     };
     json!({
@@ -102,9 +107,13 @@ pub fn json(input: &Input, outcome: &Outcome) -> Value {
 fn suggestion(suggestion: &Suggestion) -> Value {
     let (origin, source) = match &suggestion.origin {
         Origin::Written => ("written", None),
-        Origin::Copied { source } => ("copied", Some(source)),
+        Origin::Copied { source } | Origin::Offered { source, .. } => ("copied", Some(source)),
         Origin::Guess => ("guess", None),
     };
-    let confidence = (f64::from(suggestion.confidence) * 1e6).round() / 1e6;
+    let confidence = rounded(suggestion.confidence.into());
     json!({"text": suggestion.text, "confidence": confidence, "origin": origin, "source": source})
+}
+
+fn rounded(confidence: f64) -> f64 {
+    (confidence * 1e6).round() / 1e6
 }

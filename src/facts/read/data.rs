@@ -10,7 +10,7 @@ use yaml_rust2::{
     scanner::TScalarStyle,
 };
 
-use crate::facts::store::Statement;
+use crate::{facts::fields::Field, reader::Place};
 
 const MAX_DEPTH: usize = 64;
 /// Aliases of aliases multiply, so the values that they stand for are counted.
@@ -36,28 +36,25 @@ impl Node {
         if let Self::Scalar { text, line } = self { Some((text, *line)) } else { None }
     }
 
-    fn flatten(&self, path: &mut Vec<String>, found: &mut Vec<Statement>) {
+    fn flatten(&self, path: &mut Vec<String>, found: &mut Vec<Field>) {
         let mut add = |text: &str, line| {
-            let mut path = path.clone();
-            let template = Statement { key: path.pop(), path, line, ..Statement::default() };
-            match template.key {
-                Some(_) => {
-                    found.push(Statement { text: text.trim().into(), is_data: true, ..template })
-                }
-                None => found.extend(super::fields::statements(text, &template)),
-            }
+            let (mut path, place) = (path.clone(), Place { file: None, line });
+            let key = path.pop().unwrap_or_default();
+            found.push(Field { key, text: text.trim().into(), path, place, ..Field::default() });
         };
         match self {
             Self::Scalar { text, line } => add(text, *line),
-            Self::List(items) => match items.iter().map(Self::scalar).collect::<Option<Vec<_>>>() {
-                Some(all) if !all.is_empty() && !path.is_empty() => {
-                    add(
-                        &all.iter().map(|(text, _)| *text).collect::<Vec<_>>().join(", "),
-                        all[0].1,
-                    );
+            Self::List(items) => {
+                let scalars = items.iter().map(Self::scalar).collect::<Option<Vec<_>>>();
+                if let Some(all) = scalars.filter(|all| !all.is_empty() && !path.is_empty()) {
+                    add(&all.iter().map(|(text, _)| *text).collect::<Vec<_>>().join(", "), all[0].1);
                 }
-                _ => items.iter().for_each(|item| item.flatten(path, found)),
-            },
+                for (index, item) in items.iter().enumerate() {
+                    path.push(index.to_string());
+                    item.flatten(path, found);
+                    path.pop();
+                }
+            }
             Self::Map(entries) => {
                 for (key, node) in entries {
                     path.push(key.clone());
@@ -68,23 +65,23 @@ impl Node {
         }
     }
 
-    fn statements(&self) -> Vec<Statement> {
+    fn fields(&self) -> Vec<Field> {
         let mut found = Vec::new();
         self.flatten(&mut Vec::new(), &mut found);
         found
     }
 }
 
-pub fn toml(text: &str) -> Result<Vec<Statement>> {
+pub fn toml(text: &str) -> Result<Vec<Field>> {
     let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     let line = |at: usize| breaks.partition_point(|&end| end < at) + 1;
     let table = DeTable::parse(text).map_err(|error| {
         anyhow!("line {}: {}", line(error.span().map_or(0, |it| it.start)), error.message().trim())
     })?;
     let root = toml::Spanned::new(0..0, DeValue::Table(table.into_inner()));
-    let mut statements = toml_node(&root, text, &line).statements();
-    statements.sort_by_key(|statement| statement.line);
-    Ok(statements)
+    let mut fields = toml_node(&root, text, &line).fields();
+    fields.sort_by_key(|field| field.place.line);
+    Ok(fields)
 }
 
 fn toml_node(value: &toml::Spanned<DeValue>, text: &str, line: &dyn Fn(usize) -> usize) -> Node {
@@ -106,19 +103,29 @@ fn toml_node(value: &toml::Spanned<DeValue>, text: &str, line: &dyn Fn(usize) ->
 
 /// JSON is YAML, whose parser keeps lines and the spelling of numbers, but for tabs and for
 /// characters that are escaped as two surrogates.
-pub fn json(text: &str) -> Result<Vec<Statement>> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}").expect("it is valid")
-    });
-    serde_json::from_str::<serde::de::IgnoredAny>(text)?;
+pub fn json(text: &str) -> Result<Vec<Field>> {
+    static ESCAPE: LazyLock<Regex> = pattern!(r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}");
+    if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) {
+        let line = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len);
+        let before = &text[..text.floor_char_boundary(line.sum::<usize>() + error.column())];
+        let is_trailing = before.strip_suffix([']', '}']).is_some_and(|it| it.trim_end().ends_with(','));
+        ensure!(!is_trailing, "line {}: a comma stands before the closing bracket; remove it", error.line());
+        return Err(error.into());
+    }
     let decode = |escape: &Captures| match &escape[0] {
         backslash @ r"\\" => backslash.to_owned(),
         pair => serde_json::from_str(&format!("\"{pair}\"")).unwrap_or_else(|_| pair.to_owned()),
     };
-    yaml(&ESCAPE.replace_all(&text.replace('\t', " "), decode))
+    parse_yaml(&ESCAPE.replace_all(&text.replace('\t', " "), decode))
 }
 
-pub fn yaml(text: &str) -> Result<Vec<Statement>> {
+pub fn yaml(text: &str) -> Result<Vec<Field>> {
+    // Pasted from a word processor or a web page, the line looks right, but has no key.
+    static PASTED: LazyLock<Regex> = pattern!(r"(?m)^( *(?:- )?[\w][\w .-]*:)[\x{A0}\x{202F}]");
+    parse_yaml(&PASTED.replace_all(text, "$1 "))
+}
+
+fn parse_yaml(text: &str) -> Result<Vec<Field>> {
     let (mut parser, mut anchors) = (Parser::new_from_str(text), HashMap::<usize, Node>::new());
     // The collections that are open, each with its anchor and its children so far.
     let mut open: Vec<(usize, Vec<Node>)> = Vec::new();
@@ -167,7 +174,7 @@ pub fn yaml(text: &str) -> Result<Vec<Statement>> {
         }
         match open.last_mut() {
             Some((_, children)) => children.push(node),
-            None => found.extend(node.statements()),
+            None => found.extend(node.fields()),
         }
     }
 }

@@ -1,13 +1,17 @@
 //! Reads a document as a source for its own blanks.
 
-use super::{data, fields, prose, tidy};
+use super::{data, pairs::pairs, prose, tidy};
 use crate::{
     blanks::{self, Blank, Passage},
     edit::{self, Edit},
-    facts::{GAP, Store, store::Statement},
+    facts::{Fields, fields::{Field, Standing}},
+    reader::Place,
 };
 
-impl Store {
+/// Stands for a blank in the text of a field.
+const GAP: char = '\u{FFFC}';
+
+impl Fields {
     /// The front matter alone, which is cheap to read however long the document is.
     pub fn of_front_matter(text: &str, blanks: &[Blank]) -> Self {
         let end = blanks::front_matter_end(text);
@@ -22,38 +26,33 @@ impl Store {
         let inside =
             masked.trim_end().get(3..masked.trim_end().len().saturating_sub(3)).unwrap_or_default();
         let parsed = if text.starts_with('+') { data::toml(inside) } else { data::yaml(inside) };
-        let statements = parsed.unwrap_or_else(|_| prose::read(inside));
-        Self::new(statements.into_iter().map(|it| Statement { is_note: true, ..it }).collect())
+        Self::new(parsed.unwrap_or_else(|_| prose::read(inside)))
     }
 
     pub fn of_body(text: &str, passages: &[Passage]) -> Self {
-        let (mut statements, start) = (Vec::new(), blanks::front_matter_end(text));
+        let (mut fields, start) = (Vec::new(), blanks::front_matter_end(text));
         let mut lines = blanks::lines(text).enumerate().peekable();
         for passage in passages.iter().filter(|passage| passage.range.start >= start) {
             while lines.next_if(|(_, line)| line.end < passage.range.start).is_some() {}
             let Some((index, line)) = lines.peek() else { break };
-            let path = Vec::from_iter(passage.lead.clone());
-            let template = Statement { path, line: index + 1, ..Statement::default() };
             let prose = passage.parts.join(&GAP.to_string()).replace(['\n', '\r'], " ");
             let is_cell = text[line.start.min(passage.range.start)..passage.range.start]
                 .trim_end()
                 .ends_with('|');
-            let own = match &passage.lead {
-                Some(lead) if is_cell => vec![Statement {
-                    key: Some(lead.clone()),
-                    text: prose,
-                    path: Vec::new(),
-                    ..template
-                }],
-                _ => fields::statements(&prose, &template),
+            let (own, path) = match &passage.lead {
+                Some(lead) if is_cell => (vec![(lead.as_str(), prose.as_str())], Vec::new()),
+                lead => (pairs(&prose), Vec::from_iter(lead.clone())),
             };
-            let mut blank = passage.blanks.first().copied().unwrap_or(0);
-            for statement in own {
-                let blanks = blank..blank + statement.text.matches(GAP).count();
-                blank = blanks.end;
-                statements.push(Statement { blanks, ..statement });
-            }
+            let field = |(key, text): (&str, &str)| Field {
+                key: key.to_owned(),
+                text: text.to_owned(),
+                path: path.clone(),
+                place: Place { file: None, line: index + 1 },
+                standing: Standing::Listed,
+            };
+            // `Client: [Client]` is the question, and no answer.
+            fields.extend(own.into_iter().map(field).filter(|field| !field.is_unknown()));
         }
-        Self::new(statements)
+        Self::new(fields)
     }
 }

@@ -1,10 +1,9 @@
-//! Turns each kind of source into statements.
+//! Turns each kind of source into fields, and into excerpts for the reader.
 
 mod data;
 mod document;
-mod fields;
+mod pairs;
 mod prose;
-mod sentences;
 
 use std::{
     path::Path,
@@ -12,19 +11,26 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-pub use fields::is_key;
+pub use pairs::is_key;
 use regex::Regex;
-pub use sentences::{ends_in_abbreviation, sentences};
 
-use super::store::Statement;
-use crate::files::TextFile;
+use super::fields::Field;
+use crate::{
+    files::TextFile,
+    reader::{Excerpt, Place},
+};
+
+pub struct Source {
+    pub fields: Vec<Field>,
+    pub excerpts: Vec<Excerpt>,
+}
 
 /// Reads a notes file by the ending of its name, which is also what its values cite.
-pub fn notes(name: &str, file: &TextFile) -> Result<Vec<Statement>> {
+pub fn notes(name: &str, file: &TextFile) -> Result<Source> {
     let (text, fail) =
         (&tidy(file.text()), |format| format!("{} is not valid {format}", file.name()));
     let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
-    let statements = match extension.to_str() {
+    let fields = match extension.to_str() {
         Some("json") => data::json(text).with_context(|| fail("JSON"))?,
         Some("yaml" | "yml") => data::yaml(text).with_context(|| fail("YAML"))?,
         Some("toml") => data::toml(text).with_context(|| fail("TOML"))?,
@@ -32,18 +38,19 @@ pub fn notes(name: &str, file: &TextFile) -> Result<Vec<Statement>> {
             bail!("{} is a table, not notes; pass it to `lacuna fill --each`", file.name())
         }
         // Notes from a pipe have no name to go by.
-        _ => data::json(text)
-            .unwrap_or_else(|_| prose::read(&text.replace(['\u{A0}', '\u{202F}'], " "))),
+        _ => match data::json(text) {
+            Ok(fields) if text.trim_start().starts_with(['{', '[']) => fields,
+            _ => return Ok(of_prose(name, &text.replace(['\u{A0}', '\u{202F}'], " "))),
+        },
     };
-    Ok(cite(name, statements))
+    Ok(of_data(name, fields))
 }
 
-/// The `[values]` of a `lacuna.toml`.
-pub fn values(file: &TextFile) -> Result<Vec<Statement>> {
-    let mut statements = data::toml(&tidy(file.text())).with_context(|| file.name().to_owned())?;
-    statements
-        .retain_mut(|statement| !statement.path.is_empty() && statement.path.remove(0) == "values");
-    Ok(cite(crate::config::FILE_NAME, statements))
+/// The `[values]` of a `lacuna.toml`. Its parsed table has lost the lines, and the zero of `1.50`.
+pub fn values(name: &str, file: &TextFile) -> Result<Source> {
+    let mut fields = data::toml(&tidy(file.text())).with_context(|| file.name().to_owned())?;
+    fields.retain_mut(|field| !field.path.is_empty() && field.path.remove(0) == "values");
+    Ok(of_data(name, fields))
 }
 
 /// Text as it was before it went through Windows, a terminal or a chat: with plain line ends, and
@@ -58,7 +65,27 @@ pub fn tidy(text: &str) -> String {
     fence.replace(&colour.replace_all(&text, ""), "$1$2").into_owned()
 }
 
-fn cite(name: &str, statements: Vec<Statement>) -> Vec<Statement> {
+fn of_data(name: &str, fields: Vec<Field>) -> Source {
+    let fields = cited(name, fields);
+    Source { excerpts: excerpts_of(&fields), fields }
+}
+
+fn of_prose(name: &str, text: &str) -> Source {
     let file = Some(Arc::from(name));
-    statements.into_iter().map(|it| Statement { file: file.clone(), is_note: true, ..it }).collect()
+    let of_line = |(line, text)| Excerpt::of_line(text, &Place { file: file.clone(), line });
+    let excerpts = (1..).zip(text.lines()).flat_map(of_line).collect();
+    Source { fields: cited(name, prose::read(text)), excerpts }
+}
+
+/// The items of a list are read once, in the field of the whole list.
+pub fn excerpts_of(fields: &[Field]) -> Vec<Excerpt> {
+    let is_item = |field: &Field| !field.path.is_empty() && field.key.parse::<usize>().is_ok();
+    let known = fields.iter().filter(|field| !field.text.is_empty() && !is_item(field));
+    known.flat_map(|field| Excerpt::of_line(&field.line(), &field.place)).collect()
+}
+
+fn cited(name: &str, mut fields: Vec<Field>) -> Vec<Field> {
+    let file = Some(Arc::from(name));
+    fields.iter_mut().for_each(|field| field.place.file = file.clone());
+    fields
 }

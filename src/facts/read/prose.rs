@@ -1,19 +1,21 @@
-//! Reads rough notes line by line. It undoes only the Markdown that notes are laid out with, since
-//! a full parser would take parts of values for markup.
+//! Finds the fields in rough notes, line by line. It undoes only the Markdown that notes are laid
+//! out with, since a full parser would take parts of values for markup.
 
-use std::sync::LazyLock;
+use std::{collections::HashMap, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{fields, sentences};
-use crate::facts::{lexicon::FUNCTION_WORDS, store::Statement};
+use super::pairs::{pairs, split};
+use crate::{
+    facts::fields::{Field, Standing},
+    reader::Place,
+};
 
-static BULLET: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:> ?)*(?:(?:[-*+•–]|[0-9]{1,2}[.)])[ \t]+(?:\[[ xX]\] )?)?")
-        .expect("it is valid")
-});
-static BOLD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\*\*([^* ][^*]*)\*\*").expect("it is valid"));
+static BULLET: LazyLock<Regex> =
+    pattern!(r"^(?:> ?)*(?:(?:[-*+•–]|[0-9]{1,2}[.)])[ \t]+(?:\[[ xX]\] )?)?");
+static BOLD: LazyLock<Regex> = pattern!(r"\*\*([^* ][^*]*)\*\*");
+/// A value that goes on after a full stop, or that is a sentence.
+static TALK: LazyLock<Regex> = pattern!(r"[\d\p{Ll}]{2}[.!?] \p{Lu}.*[.!?]$|^\S+(?: \S+){2,}[!?]$|^\S+(?: \S+){8}");
 
 /// A line of this many bytes was probably wrapped.
 const WRAPPED: usize = 60;
@@ -26,8 +28,10 @@ struct Line {
 }
 
 #[derive(Default)]
-struct Reader {
-    statements: Vec<Statement>,
+struct Scanner {
+    fields: Vec<Field>,
+    /// The last line that is prose.
+    last_prose: usize,
     /// Headings by their level, then keys by their indentation.
     above: Vec<(usize, String)>,
     columns: Option<Vec<String>>,
@@ -36,13 +40,13 @@ struct Reader {
 /// The depth of a key that is not indented, which is below every heading.
 const KEY_DEPTH: usize = 10;
 
-pub fn read(text: &str) -> Vec<Statement> {
-    let (lines, mut reader, mut next) = (unwrapped(text), Reader::default(), 0);
+pub fn read(text: &str) -> Vec<Field> {
+    let (lines, mut scanner, mut next) = (unwrapped(text), Scanner::default(), 0);
     while let Some(line) = lines.get(next) {
         next += 1;
-        next += reader.line(line, &lines[next..]);
+        next += scanner.line(line, &lines[next..]);
     }
-    reader.statements
+    scanner.finish()
 }
 
 /// The lines that have text, without bullets, and with wrapped ones joined.
@@ -55,14 +59,13 @@ fn unwrapped(text: &str) -> Vec<Line> {
             BOLD.replace_all(&trimmed[bullet.len()..], "$1"),
             bullet.contains(|c| !"> ".contains(c)),
         );
-        let dangles = previous.rsplit(' ').next().is_some_and(|word| FUNCTION_WORDS.has(word));
-        let continues = (previous.len() >= WRAPPED || dangles)
+        let continues = previous.len() >= WRAPPED
             && !is_item
             && !previous.starts_with(['#', '|'])
             && !previous.ends_with(['.', ':', '!', '?'])
             && !text.starts_with(['#', '|'])
-            && (dangles || text.starts_with(char::is_lowercase) || !ends_in_field(previous))
-            && fields::split(&text).is_none();
+            && text.starts_with(char::is_lowercase)
+            && split(&text).is_none();
         previous = if text.contains(char::is_alphanumeric) { trimmed } else { "" };
         match lines.last_mut() {
             _ if previous.is_empty() || trimmed.starts_with("```") => previous = "",
@@ -76,11 +79,29 @@ fn unwrapped(text: &str) -> Vec<Line> {
     lines
 }
 
-fn ends_in_field(line: &str) -> bool {
-    sentences(line).pop().is_some_and(|last| fields::split(&line[last]).is_some())
-}
+impl Scanner {
+    fn finish(mut self) -> Vec<Field> {
+        let mut turns: HashMap<String, (usize, bool)> = HashMap::new();
+        for field in &self.fields {
+            let (count, talks) = turns.entry(field.key.to_lowercase()).or_default();
+            (*count, *talks) = (*count + 1, *talks || TALK.is_match(&field.text));
+        }
+        let is_mail = ["from", "subject"].iter().all(|key| turns.contains_key(*key));
+        let talk = self.fields.iter().rfind(|field| TALK.is_match(&field.text));
+        let last_prose = self.last_prose.max(talk.map_or(0, |field| field.place.line));
+        for field in &mut self.fields {
+            let key = field.key.to_lowercase();
+            let is_header = is_mail && ["from", "to", "cc", "date", "sent", "subject"].contains(&&*key);
+            field.standing = match turns[&key] {
+                (2.., true) => Standing::Doubtful,
+                _ if is_header => Standing::Doubtful,
+                _ if field.place.line <= last_prose => Standing::Amid,
+                _ => Standing::Listed,
+            };
+        }
+        self.fields
+    }
 
-impl Reader {
     /// Reads a line, and returns how many of those `below` it took along.
     fn line(&mut self, line: &Line, below: &[Line]) -> usize {
         let text = line.text.as_str();
@@ -101,10 +122,13 @@ impl Reader {
         self.above.retain(|(other, _)| *other < depth);
 
         let open_key =
-            fields::split(text).filter(|(_, value)| value.is_empty()).map(|(key, _)| key);
+            split(text).filter(|(_, value)| value.is_empty()).map(|(key, _)| key);
         let Some(key) = heading.or(section).or(open_key) else {
-            let template = self.template(line);
-            self.statements.extend(fields::statements(text, &template));
+            let found = pairs(text);
+            if found.is_empty() && text.split(' ').count() > 2 {
+                self.last_prose = line.number;
+            }
+            found.into_iter().for_each(|(key, value)| self.add(line, key, value, None));
             return 0;
         };
         let is_value = |(index, next): &(usize, &Line)| {
@@ -114,14 +138,13 @@ impl Reader {
                 && next.text.split(' ').count() <= 8
                 && !next.text.starts_with(['#', '|'])
                 && !next.text.ends_with('.')
-                && fields::split(&next.text).is_none()
+                && split(&next.text).is_none()
         };
         let values: Vec<&str> =
             below.iter().enumerate().take_while(is_value).map(|(_, it)| it.text.as_str()).collect();
-        let is_title = heading.is_some() && level == 1 && self.statements.is_empty();
+        let is_title = heading.is_some() && level == 1 && self.fields.is_empty() && self.last_prose == 0;
         if heading.is_some() {
-            let template = self.template(line);
-            self.statements.extend(fields::statements(key, &template));
+            pairs(key).into_iter().for_each(|(key, value)| self.add(line, key, value, None));
         }
         if !values.is_empty() && !is_title {
             self.add(&below[0], key, &values.join(", "), None);
@@ -129,13 +152,14 @@ impl Reader {
         if !is_title {
             self.above.push((depth, key.to_owned()));
         }
-        // A list's items are statements of their own as well.
-        usize::from(values.len() == 1 && !is_title)
+        if is_title { 0 } else { values.len() }
     }
 
     /// A row of two cells is a key and its value. A wider one has its keys in the header.
     fn row(&mut self, line: &Line, next: Option<&Line>) {
-        let cells: Vec<&str> = line.text.trim_matches('|').split('|').map(str::trim).collect();
+        let typed = line.text.replace("\\|", "\0");
+        let cells = typed.trim_matches('|').split('|').map(|cell| cell.trim().replace('\0', "|"));
+        let cells: Vec<String> = cells.collect();
         // The rule under a header has no text, so it shows as a jump in the numbers.
         let is_header = self.columns.is_none()
             && next.is_some_and(|it| it.number == line.number + 2 && it.text.starts_with('|'));
@@ -145,26 +169,22 @@ impl Reader {
         }
         for (index, (column, cell)) in columns.iter().zip(&cells).enumerate() {
             if cells.len() > 2 {
-                self.add(line, column, cell, (index > 0).then_some(cells[0]));
+                self.add(line, column, cell, (index > 0).then_some(&cells[0]));
             }
         }
         self.columns =
-            Some(if is_header { cells.into_iter().map(String::from).collect() } else { columns });
+            Some(if is_header { cells } else { columns });
     }
 
     fn add(&mut self, line: &Line, key: &str, value: &str, row: Option<&str>) {
-        let mut statement =
-            Statement { key: Some(key.into()), text: value.into(), ..self.template(line) };
-        statement.path.extend(row.map(String::from));
-        self.statements.push(statement);
-    }
-
-    fn template(&self, line: &Line) -> Statement {
         let nearest = &self.above[self.above.len().saturating_sub(3)..];
-        let path = nearest
-            .iter()
-            .map(|(_, name)| name[..name.floor_char_boundary(80)].to_owned())
-            .collect();
-        Statement { path, line: line.number, ..Statement::default() }
+        let above = nearest.iter().map(|(_, name)| &name[..name.floor_char_boundary(80)]);
+        self.fields.push(Field {
+            key: key.to_owned(),
+            text: value.to_owned(),
+            path: above.chain(row).map(String::from).collect(),
+            place: Place { file: None, line: line.number },
+            standing: Standing::Listed,
+        });
     }
 }

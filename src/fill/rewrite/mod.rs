@@ -12,11 +12,6 @@ pub use transfer::Transfer;
 use super::Filler;
 use crate::blanks::{self, Blank, Format, Kind};
 
-/// Facts that are written in lower case.
-const NUMBERS: &str = "zero two three four five six seven eight nine ten eleven twelve thirteen \
-    fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy \
-    eighty ninety hundred thousand million billion half twice dozen";
-
 /// The part of a document to rewrite.
 pub struct Selection<'a> {
     pub text: &'a str,
@@ -69,8 +64,8 @@ impl Selection<'_> {
                     in_prose: in_prose.start - range.start..in_prose.end - range.start,
                 };
                 let is_wording = |word: &Word| {
-                    !filler
-                        .is_fact(&prose[word.in_prose.clone()], opens(prose, word.in_prose.start))
+                    !filler.writer
+                        .states_fact(&prose[word.in_prose.clone()], opens(prose, word.in_prose.start))
                 };
                 let words: Vec<Word> = own.map(shift).filter(is_wording).collect();
                 if !words.is_empty() {
@@ -99,22 +94,6 @@ pub(super) fn sentences(prose: &str) -> Vec<Range<usize>> {
 /// Whether the word at `at` is the first of its sentence.
 fn opens(prose: &str, at: usize) -> bool {
     !prose[..at].contains(char::is_alphanumeric)
-}
-
-impl Filler {
-    /// Whether a word looks like a name or a number. A capital that `opens` a sentence says nothing.
-    fn is_fact(&self, word: &str, opens: bool) -> bool {
-        let stem = word.split(['\'', '’', '-']).next().unwrap_or(word);
-        let is_name = match stem.chars().filter(|c| c.is_uppercase()).count() {
-            _ if stem == "I" => false,
-            0 => false,
-            1 if opens => !self.writer.is_common(stem),
-            _ => true,
-        };
-        is_name
-            || word.contains(char::is_numeric)
-            || NUMBERS.split(' ').any(|number| number.eq_ignore_ascii_case(stem))
-    }
 }
 
 #[cfg(test)]

@@ -10,15 +10,12 @@ use crate::{
     blm::{Gibbs, Masked, Token},
     cancel::Cancel,
     edit::{self, Edit},
-    fill::{Filler, writer::is_slur},
+    fill::{Filler, writer::{NEGATIONS, is_slur}},
     runtime::{Ability, Model},
 };
 
 /// How many tokens the model reads on either side of those that it redraws.
 const REACH: usize = 24;
-/// Words that turn a sentence round, and so are neither redrawn nor drawn.
-const NEGATIONS: [&str; 9] =
-    ["no", "not", "never", "none", "nor", "neither", "nothing", "cannot", "without"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Revision {
@@ -130,9 +127,9 @@ impl Filler {
             let (word, lower) = (spelling.trim_start(), spelling.trim_start().to_lowercase());
             let is_word = word.chars().all(char::is_alphabetic)
                 && (word.len() > 1 || ["a", "A", "I"].contains(&word))
-                && !NEGATIONS.contains(&&lower[..])
+                && !NEGATIONS.has(&lower)
                 && !is_slur(&lower)
-                && !self.is_fact(word, true);
+                && !self.writer.states_fact(word, true);
             is_word.then(|| (word != spelling, word.starts_with(char::is_uppercase)))
         };
         (0..self.model().vocabulary.size() as Token).map(shape).collect()

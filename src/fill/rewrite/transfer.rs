@@ -92,7 +92,7 @@ impl<'a> Transfer<'a> {
         {
             let invents = |(gap, fill): (&Word, &String)| {
                 let opens = |word: usize| word == 0 && opens(prose, gap.in_prose.start);
-                fill.split(' ').enumerate().any(|(at, word)| self.writer.is_fact(word, opens(at)))
+                fill.split(' ').enumerate().any(|(at, word)| self.writer.writer.states_fact(word, opens(at)))
             };
             if gaps.iter().zip(&fills).any(invents) {
                 continue;

@@ -5,15 +5,16 @@
 
 mod cloze;
 mod fluency;
+mod invention;
 mod phrasing;
-mod score;
 mod window;
 mod wording;
 
-use std::{ops::Range, rc::Rc};
+use std::{ops::Range, rc::Rc, sync::Arc};
 
 use anyhow::Result;
 pub use cloze::{Cloze, Demand, Length, Slot, needs_space_after, needs_space_before};
+pub use invention::NEGATIONS;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use window::Tokens;
@@ -78,6 +79,8 @@ pub struct Written {
     pub text: String,
     /// Given the earlier fills.
     pub probability: f64,
+    /// The likeliest fills of its gap after the same earlier ones, best first.
+    pub rivals: Rc<[(String, f64)]>,
     tokens: Vec<Token>,
 }
 
@@ -100,7 +103,7 @@ struct Task<'a> {
 }
 
 pub struct Writer {
-    pub model: Model,
+    pub model: Arc<Model>,
     lexicon: Lexicon,
     limit: usize,
     always_spaced: bool,
@@ -111,7 +114,7 @@ impl Writer {
         let lexicon = Lexicon::new(&model.vocabulary);
         let limit = LIMITS[usize::from(lexicon.is_by_character())]
             .min(model.manifest.architecture.window() - 2);
-        Self { always_spaced: lexicon.is_always_spaced(), model, lexicon, limit }
+        Self { always_spaced: lexicon.is_always_spaced(), model: Arc::new(model), lexicon, limit }
     }
 
     /// A token's text, or nothing if it is never written.
@@ -160,7 +163,13 @@ impl Writer {
                 let lookup = book.map(|book| phrasing::look_up(book, cloze, gap, earlier));
                 let task = Task { canvases, wording, lookup };
                 let found = self.decode(&task, keep, search, &mut rng, cancel)?;
-                next.extend(found.iter().map(|fill| self.extend(earlier, &task.canvases[0], fill)));
+                let rivals = |gap: usize| {
+                    let text = |fill: &Hypothesis| self.render(&fill.canvas, gap);
+                    found.iter().map(|fill| (text(fill), fill.log_probability.exp())).collect()
+                };
+                let rivals: Vec<_> = (0..gaps.len()).map(rivals).collect();
+                let extend = |fill| self.extend(earlier, &task.canvases[0], fill, &rivals);
+                next.extend(found.iter().map(extend));
                 next.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
             }
             if next.is_empty() {
@@ -265,23 +274,31 @@ impl Writer {
         Ok(found)
     }
 
-    fn extend(&self, earlier: &Candidate, start: &Canvas, hypothesis: &Hypothesis) -> Candidate {
+    fn render(&self, canvas: &Canvas, gap: usize) -> String {
+        self.lexicon.render(&canvas.gaps()[gap]).trim_start().to_owned()
+    }
+
+    fn extend(
+        &self,
+        earlier: &Candidate,
+        start: &Canvas,
+        hypothesis: &Hypothesis,
+        rivals: &[Rc<[(String, f64)]>],
+    ) -> Candidate {
         let (mut candidate, mut canvas) = (earlier.clone(), start.clone());
-        let render = |canvas: &Canvas, gap: usize| {
-            self.lexicon.render(&canvas.gaps()[gap]).trim_start().to_owned()
-        };
         for &action in &hypothesis.trajectory {
             canvas = canvas.apply(action);
             candidate.trace.push((
                 earlier.fills.len() + action.place.gap,
-                render(&canvas, action.place.gap).into(),
+                self.render(&canvas, action.place.gap).into(),
             ));
         }
         for gap in canvas.focus() {
             let probability = hypothesis.log_probability.exp().min(1.0);
             candidate.fills.push(Some(Rc::new(Written {
-                text: render(&canvas, gap),
+                text: self.render(&canvas, gap),
                 probability,
+                rivals: rivals[gap].clone(),
                 tokens: canvas.words(gap).collect(),
             })));
         }

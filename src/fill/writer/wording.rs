@@ -12,7 +12,7 @@ use crate::{
 const LENGTH_PRIOR: f64 = 0.2;
 
 /// Words that make a phrase into a variant of itself.
-static PADDING: Words = Words::new(
+pub static PADDING: Words = Words::new(
     "a all also an and any are as at be been being by can for from had has have her his in is it \
      its just more most much my of on our quite really so some that the their these this those to \
      too very was were will with would your",

@@ -103,7 +103,7 @@ async fn fill_one(
         sure,
     );
 
-    let mut edits = target.tied_edits(&best.text);
+    let mut edits = target.linked_edits(&best.text);
     if !edits.is_empty() {
         edits.push(target.edit(best));
         edits.sort_by_key(|edit| edit.range.start);
@@ -117,7 +117,7 @@ async fn fill_one(
     if !others.is_empty() && server.editor().applies_edits {
         let pick = |title: &str| command(title, PICK, document, Some(document.blank_range(blank)));
         offers.command(pick("Show other fills…"));
-        if !matches!(best.origin, Origin::Copied { .. }) {
+        if matches!(best.origin, Origin::Written | Origin::Guess) {
             let words = best.text.split_whitespace().count();
             for (length, helps) in [("shorter", words > 1), ("longer", words < 3)] {
                 if helps {

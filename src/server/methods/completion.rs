@@ -5,7 +5,6 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use super::{completed, quietly};
-use crate::fill::Origin;
 use crate::server::{Server, present};
 
 pub async fn handle(
@@ -20,7 +19,7 @@ pub async fn handle(
         .context
         .is_some_and(|it| it.trigger_kind == CompletionTriggerKind::TRIGGER_CHARACTER);
     let fills = quietly(server, &target).await?.unwrap_or_default();
-    let offered = fills.iter().filter(|fill| !(unasked && matches!(fill.origin, Origin::Guess)));
+    let offered = fills.iter().filter(|fill| !unasked || fill.origin.is_founded());
     let items = offered.enumerate().map(|(rank, fill)| CompletionItem {
         label: present::one_line(&fill.text),
         label_details: server.editor().label_details.then(|| CompletionItemLabelDetails {

@@ -7,6 +7,6 @@ use crate::server::Server;
 
 pub fn handle(server: &Server, params: &DocumentHighlightParams) -> Option<Vec<DocumentHighlight>> {
     let (document, blank) = blank_at(server, &params.text_document_position_params)?;
-    let tied = document.analysis().tied(blank).into_iter();
-    Some(tied.map(|it| DocumentHighlight { range: document.blank_range(it), kind: None }).collect())
+    let linked = document.analysis().linked(blank).iter().copied();
+    Some(linked.map(|it| DocumentHighlight { range: document.blank_range(it), kind: None }).collect())
 }

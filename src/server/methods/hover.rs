@@ -23,17 +23,21 @@ pub async fn handle(server: &Server, params: HoverParams) -> Result<Option<Hover
             let lines = fills.iter().enumerate().map(|(rank, fill)| {
                 let detail = match &fill.origin {
                     Origin::Copied { source } => format!("copied from {}", quote(source)),
+                    Origin::Offered { source, excerpt } => {
+                        let line = present::around(excerpt, &fill.text);
+                        format!("perhaps, from {}: {}", quote(source), quote(&line))
+                    }
                     _ => present::detail(fill),
                 };
                 format!("{}. {} ({detail})", rank + 1, quote(&fill.text))
             });
             paragraphs.push(lines.collect::<Vec<_>>().join("\n"));
             if matches!(fills[0].origin, Origin::Guess) {
-                paragraphs.push("This blank wants a fact that no source gives.".into());
+                paragraphs.push("What this blank wants was not found in the notes.".into());
             }
         }
     }
-    let places = document.analysis().tied(blank).len();
+    let places = document.analysis().linked(blank).len();
     if places > 1 {
         paragraphs
             .push(format!("It stands in {places} places. Rename it to give them all one value."));

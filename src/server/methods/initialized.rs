@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::request::RegisterCapability;
 use tower_lsp::lsp_types::{Registration, RegistrationParams};
 
 use super::did_change_configuration::pull;
-use crate::config;
+use crate::project::config;
 use crate::server::Server;
 
 /// How long the model waits for settings that an editor may never send.

@@ -6,7 +6,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::TextDocumentPositionParams;
 
 use super::{completed, quietly};
-use crate::fill::{Origin, Suggestion};
+use crate::fill::Suggestion;
 use crate::server::{Server, present};
 
 const INVOKED: u64 = 1;
@@ -27,7 +27,7 @@ pub async fn handle(server: &Server, params: Params) -> Result<Value> {
     };
     let fills = quietly(server, &target).await?.unwrap_or_default();
     let shown: Vec<&Suggestion> = if asked {
-        fills.iter().filter(|fill| !matches!(fill.origin, Origin::Guess)).collect()
+        fills.iter().filter(|fill| fill.origin.is_founded()).collect()
     } else {
         let settings = &target.document.project.settings;
         fills.iter().take(1).filter(|best| present::is_sure(best, settings)).collect()

@@ -21,7 +21,7 @@ pub async fn handle(server: &Server, params: RangeParams) -> Result<Value> {
         json!({
             "range": filled.range(&(start..start + range.len())),
             "text": present::name(&document, left.blank),
-            "reason": left.reason.to_string(),
+            "reason": left.explanation(),
         })
     });
     Ok(json!({

@@ -23,14 +23,14 @@ pub async fn handle(server: &Server, params: RangeParams) -> Result<Option<Value
 }
 
 fn describe(target: &Target, fill: &Suggestion) -> Value {
-    let edits = [target.edit(fill)].into_iter().chain(target.tied_edits(&fill.text));
+    let edits = [target.edit(fill)].into_iter().chain(target.linked_edits(&fill.text));
     json!({
         "text": present::one_line(&fill.text),
         "confidence": fill.confidence,
         "detail": present::detail(fill),
         "origin": match fill.origin {
             Origin::Written => "written",
-            Origin::Copied { .. } => "copied",
+            Origin::Copied { .. } | Origin::Offered { .. } => "copied",
             Origin::Guess => "guess",
         },
         "sure": present::is_sure(fill, &target.document.project.settings),

@@ -15,7 +15,7 @@ pub fn handle(server: &Server, params: &RenameParams) -> Result<Option<Workspace
         return Err(Error::invalid_params("the value is empty; type what should fill the blank"));
     }
     let analysis = document.analysis();
-    let edits = analysis.tied(blank).into_iter().map(|it| analysis.put(it, &params.new_name));
+    let edits = analysis.linked(blank).iter().map(|&it| analysis.put(it, &params.new_name));
     let edits: Vec<Edit> = edits.collect::<Option<_>>().ok_or_else(|| {
         Error::invalid_params(
             "the value would break the table, title, front matter or code around one of the \

@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use tower_lsp::jsonrpc::Result;
 
 use super::Target;
-use crate::fill::{Ask, Origin, Search, Suggestion};
+use crate::fill::{self, Demand, Options, Origin, Suggestion};
 use crate::server::model::{self, Fills, Patience, Urgency};
 use crate::server::{Server, lock, present};
 
@@ -107,20 +107,13 @@ impl Target {
         urgency: Urgency,
     ) -> Result<Fills> {
         let loaded = server.load(&self.document.project, patience).await?;
-        let (shown, copied) = (self.preview(server), self.latest(server).filter(is_copied));
+        let shown = self.preview(server);
         let top = self.document.project.settings.suggestions + usize::from(self.rewording);
-        let search = Search::Beam(self.document.project.settings.effort);
-        let ask = Ask { top, prefix: self.prefix.clone(), length: self.length, search };
+        let demand = Demand { prefix: self.prefix.clone(), length: self.length };
+        let options = Options { top, demand, ..self.document.project.options() };
         let (model, variant, blank) = (loaded.clone(), self.variant.clone(), self.blank);
         let answer = loaded.scheduler.answer(self.exact_key(), urgency, move |cancel| {
-            let suggest = |ask: &Ask| model.filler.suggest(&variant, blank, ask, cancel);
-            // Looking up the value alone spares the model the guesses that follow it.
-            match &copied {
-                Some(old) if suggest(&Ask { top: 1, ..ask.clone() })? == old[..1] => {
-                    Ok(old.clone())
-                }
-                _ => Ok(suggest(&ask)?.into()),
-            }
+            Ok(fill::suggest(&model.filler, &variant, blank, &options, cancel)?.into())
         });
         let fills = answer.await.map_err(model::to_error)?;
         lock(&loaded.latest).insert(self.passage_key(), fills.clone());

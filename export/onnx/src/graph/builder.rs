@@ -57,6 +57,15 @@ impl Builder {
         name.to_owned()
     }
 
+    /// An input that a run may leave out. `default` must be the last constant that was made.
+    pub fn optional_input(&mut self, name: &str, default: &Value, shape: &str) -> Value {
+        let constant = self.graph.initializer.last_mut().filter(|it| it.name == *default);
+        let constant = constant.expect("the default was made last");
+        constant.name = name.to_owned();
+        let element = if constant.data_type == Type::Float as i32 { Type::Float } else { Type::Int64 };
+        self.input(name, element, shape)
+    }
+
     pub fn output(&mut self, name: &str, value: &Value, shape: &str) {
         self.node("Identity", &[value], &[name.to_owned()], &[]);
         self.graph.output.push(ValueInfo::new(name, Type::Float, shape));
@@ -153,7 +162,13 @@ impl Builder {
         ))
     }
 
-    fn integers(&mut self, shape: &[usize], values: &[i64]) -> Value {
+    /// The first `count` of `x` along an axis, or all if there are fewer.
+    pub fn first(&mut self, x: &Value, count: &Value, axis: i64) -> Value {
+        let (zero, axis) = (self.integers(&[1], &[0]), self.integers(&[1], &[axis]));
+        self.op("Slice", &[x, &zero, count, &axis])
+    }
+
+    pub fn integers(&mut self, shape: &[usize], values: &[i64]) -> Value {
         self.inline(
             Type::Int64,
             shape,

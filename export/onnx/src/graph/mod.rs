@@ -6,6 +6,7 @@ mod int8;
 mod layers;
 pub mod paper;
 mod proto;
+pub mod reader;
 pub mod scratch;
 mod transformer;
 

@@ -9,7 +9,7 @@ use std::{env, time::Duration};
 use anyhow::Result;
 use tch::{Device, Tensor};
 
-use super::adam::Gradients;
+use crate::models::Gradients;
 
 /// Where Open MPI, MPICH and Slurm say how many ranks there are.
 const SIZE: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];

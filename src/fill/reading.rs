@@ -1,0 +1,205 @@
+//! Has the reader read the sources for a blank: chooses what each pass sees, and turns the spans
+//! that it points at into whole values with their places.
+
+use std::{collections::HashMap, ops::Range, rc::Rc, sync::Arc};
+
+use anyhow::Result;
+
+use super::Document;
+use crate::{
+    cancel::Cancel,
+    facts::Value,
+    reader::{self, Actions, Excerpt, Reader, Section, Span, Want},
+    values::{self, is_same},
+};
+
+/// In tokens. One pass takes this much of the notes, and repeats a little of the pass before.
+const PASS: usize = 640;
+const OVERLAP: usize = 80;
+/// Notes up to this size are read whole. Of longer ones, the sections share as much between them.
+const WHOLE: usize = 1500;
+const LEAST_RETRIEVED: usize = 300;
+/// What a section is shown of the rest of the document, without notes and beside them.
+const FROM_DOCUMENT: [usize; 2] = [240, 60];
+/// A line of this many bytes was probably wrapped.
+const WRAPPED: usize = 56;
+
+/// What the reader makes of one blank.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    wants: [f64; 6],
+    /// Best first. Each is whole, and has the probability of all the spans that grow to it.
+    pub values: Vec<Value>,
+}
+
+impl Reading {
+    pub fn wants(&self, want: Want) -> f64 {
+        self.wants[want as usize]
+    }
+
+    fn add(&mut self, value: Value) {
+        match self.values.iter_mut().find(|other| is_same(&other.text, &value.text)) {
+            Some(same) => same.confidence += value.confidence,
+            None => self.values.push(value),
+        }
+    }
+
+    fn sorted(mut self) -> Self {
+        self.values.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        self
+    }
+
+    /// The vote of several blanks that stand for one value.
+    pub fn mean(all: Vec<Self>) -> Self {
+        let (share, mut mean) = (1.0 / all.len() as f64, Self::default());
+        for Self { wants, values } in all {
+            mean.wants.iter_mut().zip(wants).for_each(|(sum, it)| *sum += share * it);
+            values.into_iter().for_each(|it| mean.add(Value { confidence: share * it.confidence, ..it }));
+        }
+        mean.sorted()
+    }
+}
+
+struct Pass {
+    notes: String,
+    /// Each excerpt, after where it starts in `notes`.
+    excerpts: Vec<(usize, Excerpt)>,
+    actions: Arc<[Actions]>,
+}
+
+/// The readings of one document's blanks.
+pub struct Readings<'a> {
+    document: &'a Document,
+    cancel: &'a Cancel,
+    passes: HashMap<Section, Rc<[Pass]>>,
+}
+
+impl<'a> Readings<'a> {
+    pub fn new(document: &'a Document, cancel: &'a Cancel) -> Self {
+        Self { document, cancel, passes: HashMap::new() }
+    }
+
+    /// The probability that a blank wants wording, by its own passage. It costs a fraction of a reading.
+    pub fn glance(&self, reader: &dyn Reader, blank: usize) -> Result<f64> {
+        let section = self.document.sections().near(blank);
+        let pass = self.pass(reader, &section, Vec::new())?;
+        Ok(pass.actions[blank - section.blanks.start].wants[Want::Wording as usize])
+    }
+
+    pub fn read(&mut self, reader: &dyn Reader, blank: usize) -> Result<Reading> {
+        let section = self.document.sections().of(blank);
+        let passes = match self.passes.get(&section) {
+            Some(passes) => passes.clone(),
+            None => {
+                let windows = windows(self.sources(&section));
+                let passes = windows.into_iter().map(|it| self.pass(reader, &section, it));
+                let passes = passes.collect::<Result<Rc<[Pass]>>>()?;
+                self.passes.entry(section.clone()).or_insert(passes).clone()
+            }
+        };
+        // A pass that lacks the value declines, so the passes are compared by their odds against that.
+        let (mut reading, mut total) = (Reading::default(), 1.0);
+        for pass in passes.iter() {
+            let Actions { wants, declines, copies } = &pass.actions[blank - section.blanks.start];
+            let declines = declines.max(1e-4);
+            total += (1.0 - declines) / declines;
+            reading.wants.iter_mut().zip(wants).for_each(|(sum, it)| *sum += it / passes.len() as f64);
+            for value in copies.iter().filter_map(|span| self.value(pass, &section, blank, span)) {
+                reading.add(Value { confidence: value.confidence / declines, ..value });
+            }
+        }
+        reading.values.iter_mut().for_each(|value| value.confidence /= total);
+        Ok(reading.sorted())
+    }
+
+    /// What a section is read with: some of the rest of the document, the notes, and the row.
+    fn sources(&self, section: &Section) -> Vec<Excerpt> {
+        let (sections, notes) = (self.document.sections(), self.document.notes());
+        let queries: Vec<String> = section.blanks.clone().map(|it| sections.query(it)).collect();
+        let mut chosen = Vec::new();
+        if section.pieces.len() < sections.pieces.len() {
+            let (rest, budget) = (self.document.excerpts(), FROM_DOCUMENT[usize::from(!notes.is_empty())]);
+            let is_elsewhere = |piece| !section.pieces.contains(&piece) && rest.all()[piece].text.len() > 12;
+            let found = rest.retrieve(&queries, budget, is_elsewhere).into_iter();
+            chosen.extend(found.flat_map(|it| Excerpt::of_line(&rest.all()[it].text, &rest.all()[it].place)));
+        }
+        let files = notes.excerpts();
+        if files.tokens() <= WHOLE {
+            chosen.extend_from_slice(files.all());
+        } else {
+            let budget = (WHOLE / sections.count()).max(LEAST_RETRIEVED);
+            chosen.extend(files.retrieve(&queries, budget, |_| true).into_iter().map(|it| files.all()[it].clone()));
+        }
+        chosen.extend(notes.row_excerpts().into_iter().scan(0, |cost, excerpt| {
+            *cost += reader::tokens(&excerpt.text);
+            (*cost <= WHOLE).then_some(excerpt)
+        }));
+        chosen
+    }
+
+    fn pass(&self, reader: &dyn Reader, section: &Section, window: Vec<Excerpt>) -> Result<Pass> {
+        self.cancel.check()?;
+        let (mut notes, mut excerpts) = (String::new(), Vec::<(usize, Excerpt)>::new());
+        for excerpt in window {
+            if let Some((_, last)) = excerpts.last() {
+                notes.push(if last.place == excerpt.place { ' ' } else { '\n' });
+            }
+            let start = notes.len();
+            notes.push_str(&excerpt.text);
+            excerpts.push((start, excerpt));
+        }
+        let actions = reader.read(&notes, &self.document.sections().pieces[section.pieces.clone()])?;
+        Ok(Pass { notes, excerpts, actions })
+    }
+
+    fn value(&self, pass: &Pass, section: &Section, blank: usize, span: &Span) -> Option<Value> {
+        let frame = self.document.frame(blank);
+        let (text, Excerpt { text: excerpt, place }) = match span.piece {
+            Some(piece) => {
+                let own = self.document.sections().excerpt(section.pieces.start + piece);
+                own.text.get(span.range.clone())?;
+                (own.text[values::widen(&own.text, span.range.clone(), &frame)].to_owned(), own)
+            }
+            None => pass.quote(values::widen(&pass.notes, span.range.clone(), &frame))?,
+        };
+        let is_value = text.contains(char::is_alphanumeric) && !values::is_placeholder(&text);
+        is_value.then_some(Value { text, source: place, excerpt, confidence: span.probability })
+    }
+}
+
+impl Pass {
+    /// Some bytes of the notes and the excerpt that they start in, unless they skip part of a source.
+    fn quote(&self, range: Range<usize>) -> Option<(String, Excerpt)> {
+        let index = |at: usize| self.excerpts.partition_point(|(start, _)| *start <= at).checked_sub(1);
+        let own = self.excerpts.get(index(range.start)?..=index(range.end.checked_sub(1)?)?)?;
+        let mut text = self.notes[range].to_owned();
+        for [(_, upper), (_, lower)] in own.array_windows() {
+            if upper.place.file != lower.place.file || lower.place.line.checked_sub(upper.place.line)? > 1 {
+                return None;
+            } else if upper.text.len() >= WRAPPED {
+                text = text.replacen("\n> ", "\n", 1).replacen('\n', " ", 1);
+            }
+        }
+        Some((text, own.first()?.1.clone()))
+    }
+}
+
+/// The excerpts of each pass, in windows of about one size. There is always one.
+fn windows(excerpts: Vec<Excerpt>) -> Vec<Vec<Excerpt>> {
+    let cost = |excerpts: &[Excerpt]| excerpts.iter().map(|it| reader::tokens(&it.text)).sum::<usize>();
+    let total = cost(&excerpts);
+    if total <= PASS {
+        return vec![excerpts];
+    }
+    let size = total / total.div_ceil(PASS - OVERLAP) + OVERLAP;
+    let mut windows = vec![Vec::new()];
+    for excerpt in excerpts {
+        let last = &windows[windows.len() - 1];
+        if cost(last) >= size {
+            let from = (0..last.len()).find(|&from| cost(&last[from..]) <= OVERLAP);
+            windows.push(last[from.unwrap_or(last.len())..].to_vec());
+        }
+        windows.last_mut().expect("there is always one").push(excerpt);
+    }
+    windows
+}
