@@ -26,14 +26,16 @@ pub(super) enum Role {
     Code,
     /// A URL in the text.
     Url,
-    /// A code block or a link's destination: not read.
+    /// A link's destination or an attribute's value: not read.
+    Target,
+    /// A code block: not read.
     Literal,
 }
 
 impl Role {
     /// Whether a placeholder here is one to copy into but never to generate.
     pub fn is_verbatim(self) -> bool {
-        matches!(self, Self::Code | Self::Url | Self::Literal)
+        matches!(self, Self::Code | Self::Url | Self::Target | Self::Literal)
     }
 }
 

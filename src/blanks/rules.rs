@@ -42,6 +42,8 @@ impl fmt::Display for Kind {
 pub struct Rules {
     /// Whether to report labelled placeholders inside code and URLs too.
     pub verbatim: bool,
+    /// Whether there are notes to fill the document from, which makes it likelier to be a template.
+    pub(crate) has_sources: bool,
     off: Vec<Kind>,
     ignored: Vec<String>,
     expected: HashSet<String>,
@@ -86,7 +88,8 @@ impl Rules {
 
     /// Takes a doubtful label, such as `[Severity]`, for a blank if it is one of `keys`.
     pub fn expect<'a>(&mut self, keys: impl IntoIterator<Item = &'a str>) {
-        self.expected.extend(keys.into_iter().map(letters));
+        let names = keys.into_iter().map(letters);
+        self.expected.extend(names.filter(|name| name.contains(char::is_alphabetic)));
     }
 
     pub(super) fn expects(&self, label: Option<&str>) -> bool {

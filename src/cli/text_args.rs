@@ -95,14 +95,14 @@ impl ChangeArgs {
     }
 }
 
-/// The changed text in the file's own encoding. It ends in a line end if it was `typed` as a flag or
-/// goes to a terminal.
+/// The changed text in the file's own encoding, or as UTF-8 for a terminal. It ends in a line end
+/// there, and if it was `typed` as a flag.
 pub fn printed(file: &TextFile, edits: &[Edit], typed: bool) -> Result<Vec<u8>> {
-    let mut bytes = file.encode_with(edits)?;
-    if (typed || io::stdout().is_terminal()) && !bytes.ends_with(b"\n") {
-        bytes.push(b'\n');
+    if !typed && !io::stdout().is_terminal() {
+        return file.encode_with(edits);
     }
-    Ok(bytes)
+    let text = edit::apply(file.text(), edits);
+    Ok(if text.ends_with('\n') { text } else { text + "\n" }.into_bytes())
 }
 
 /// `{"line", "column", "text"}` for each of some ranges, which are in order.

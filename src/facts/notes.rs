@@ -55,6 +55,7 @@ impl Notes {
     /// `rules`, under which a doubtful label is also a blank if it is one of these keys.
     pub fn rules(&self, rules: &Rules) -> Rules {
         let mut rules = rules.clone();
+        rules.has_sources = !self.is_empty();
         let fields = self.row.all.iter().chain(&self.shared.fields.all);
         rules.expect(Vec::from_iter(fields.flat_map(Field::names)).iter().map(String::as_str));
         rules

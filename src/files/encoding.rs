@@ -1,7 +1,8 @@
 //! Tells a file's encoding from its bytes. Decoding and encoding again gives the same bytes.
 
 use anyhow::{Result, bail};
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{UTF_16BE, UTF_16LE};
 
 const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -9,7 +10,8 @@ const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 pub(super) enum Encoding {
     Utf8 { bom: bool },
     Utf16 { bom: bool, big_endian: bool },
-    Windows1252,
+    /// One that `chardetng` tells, such as Windows-1252 or Shift-JIS.
+    Legacy(&'static encoding_rs::Encoding),
 }
 
 /// Why bytes are not text; reads on from the file's name.
@@ -27,6 +29,8 @@ pub(super) enum Problem {
     DamagedUtf16,
     #[error("is UTF-8 with a byte of another encoding on line {0}; retype that character")]
     DamagedUtf8(usize),
+    #[error("is in an encoding that could not be written back as it is; save it as UTF-8")]
+    Unknown,
 }
 
 impl Encoding {
@@ -49,12 +53,13 @@ impl Encoding {
                 let order = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
                 Ok(units.flat_map(order).collect())
             }
-            Self::Windows1252 => {
-                let unfit = |c: &char| WINDOWS_1252.encode(c.encode_utf8(&mut [0; 4])).2;
+            Self::Legacy(encoding) => {
+                let unfit = |c: &char| encoding.encode(c.encode_utf8(&mut [0; 4])).2;
                 if let Some(c) = text.chars().filter(|c| !c.is_ascii()).find(unfit) {
-                    bail!("its encoding, Windows-1252, has no {c:?}; save it as UTF-8 first");
+                    let name = encoding.name().replace("windows", "Windows");
+                    bail!("its encoding, {name}, has no {c:?}; save it as UTF-8 first");
                 }
-                Ok(WINDOWS_1252.encode(text).0.into_owned())
+                Ok(encoding.encode(text).0.into_owned())
             }
         }
     }
@@ -92,12 +97,17 @@ fn one_byte_units(mut bytes: Vec<u8>) -> Result<(Encoding, String), Problem> {
         valid += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
         invalid += usize::from(!chunk.invalid().is_empty());
     }
-    // Reading mostly-UTF-8 text as Windows-1252 would garble its accents, and mix encodings
+    // Reading mostly-UTF-8 text in another encoding would garble its accents, and mix encodings
     // further when it is written back.
     if bom || valid >= invalid {
         return Err(Problem::DamagedUtf8(line_of(bytes, error.utf8_error().valid_up_to())));
     }
-    Ok((Encoding::Windows1252, WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned()))
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let encoding = detector.guess(None, Utf8Detection::Deny);
+    let text = encoding.decode_without_bom_handling(bytes).0;
+    let is_exact = *encoding.encode(&text).0 == *bytes;
+    if is_exact { Ok((Encoding::Legacy(encoding), text.into_owned())) } else { Err(Problem::Unknown) }
 }
 
 fn line_of(bytes: &[u8], at: usize) -> usize {

@@ -1,6 +1,7 @@
 //! Text files as people save them: read in any common encoding, and written back with nothing
 //! changed but the edits.
 
+mod diff;
 mod encoding;
 mod replace;
 mod sniff;
@@ -13,9 +14,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::blanks::MAX_BYTES;
 use crate::edit::{self, Edit};
 use encoding::Encoding;
+pub use replace::create;
+
+/// The largest document, in bytes of UTF-8.
+pub const MAX_BYTES: usize = 32 << 20;
 
 /// UTF-16 takes up to twice the bytes of the text that it holds, after its byte order mark.
 const MAX_FILE_BYTES: usize = 2 * MAX_BYTES + 2;
@@ -90,8 +94,6 @@ impl TextFile {
 
     /// A unified diff of the edits; empty if they change nothing.
     pub fn diff(&self, edits: &[Edit]) -> String {
-        let edited = edit::apply(&self.text, edits);
-        let diff = similar::TextDiff::from_lines(&self.text, &edited);
-        diff.unified_diff().header(&self.name, &self.name).to_string()
+        diff::unified(&self.name, &self.text, edits)
     }
 }

@@ -130,3 +130,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_older_encoding_is_told_by_its_text() {
+    let cases = [
+        (encoding_rs::SHIFT_JIS, "Client Name: 山田商事株式会社"),
+        (encoding_rs::WINDOWS_1251, "Клиент: Иван Петров"),
+        (encoding_rs::WINDOWS_1252, "Fee: £5"),
+        (encoding_rs::WINDOWS_1252, "Name: Zoë Müller – €40"),
+        (encoding_rs::WINDOWS_1252, "It’s in São Paulo"),
+    ];
+    for (encoding, text) in cases {
+        assert_eq!(TextFile::from_bytes("a", encoding.encode(text).0.into()).unwrap().text(), text);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn writing_keeps_extended_attributes() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "a ___").unwrap();
+    // A file system that has none cannot lose any.
+    let expected = xattr::set(&file, "user.tag", b"red").ok().map(|()| b"red".to_vec());
+    let text = TextFile::read(file.path()).unwrap();
+    text.write(&fill(&text, "b")).unwrap();
+    assert_eq!(xattr::get(&file, "user.tag").ok().flatten(), expected);
+}

@@ -212,7 +212,10 @@ impl Document {
         for (&blank, after) in passage.blanks.iter().zip(&passage.parts[1..]) {
             match role(blank) {
                 Role::Text(text) => cloze.push_text(&text),
-                Role::Gap(slot) => {
+                Role::Gap(mut slot) => {
+                    if let Slot::Write(demand) = &mut slot {
+                        demand.prefix.insert_str(0, cloze.take_back(self.stem(blank)));
+                    }
                     cloze.push_gap(slot);
                     gaps.push(blank);
                 }
@@ -265,6 +268,26 @@ impl Document {
     ) -> Suggestion {
         let (text, replacement) = (words.to_owned(), self.replacement(blank, words));
         Suggestion { text, replacement, confidence: confidence as f32, origin }
+    }
+
+    /// The letters that a bare blank is typed against, as in `un___`. The model writes the whole word
+    /// from them, or goes on with another.
+    fn stem(&self, blank: usize) -> &str {
+        let (Blank { range, label, kind, .. }, frame) = (&self.blanks[blank], self.frame(blank));
+        let stem = &frame.before[frame.before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..];
+        let ends_word = !frame.after.starts_with(char::is_alphanumeric) && self.text[..range.start].ends_with(stem);
+        if label.is_none() && *kind == Kind::Underscores && ends_word { stem } else { "" }
+    }
+
+    /// The model's words, which start with the blank's stem. `None` if they cannot go there.
+    pub(super) fn wording(&self, blank: usize, words: &str, confidence: f64, origin: Origin) -> Option<Suggestion> {
+        let stem = self.stem(blank);
+        let rest = words.strip_prefix(stem).filter(|rest| !rest.is_empty() && self.has_room(blank, rest))?;
+        let mut suggestion = self.suggestion(blank, rest.trim_start(), confidence, origin);
+        if !stem.is_empty() && !rest.starts_with(' ') {
+            suggestion.replacement = suggestion.replacement.trim_start().to_owned();
+        }
+        Some(suggestion)
     }
 
     pub(super) fn copy(&self, blank: usize, value: &Value) -> Suggestion {

@@ -65,9 +65,8 @@ pub fn suggest(
     let is_open = decision == Decision::Write && (!prefix.is_empty() || !guard.writer.disagree(&written)?);
     for (text, probability) in written {
         let origin = if is_open && !guard.invents(blank, text) { Origin::Written } else { Origin::Guess };
-        if found.iter().all(|it| it.text != text) && document.has_room(blank, text) {
-            found.push(document.suggestion(blank, text, probability, origin));
-        }
+        let new = document.wording(blank, text, probability, origin);
+        found.extend(new.filter(|new| found.iter().all(|old| old.text != new.text)));
     }
     found.sort_by_key(|suggestion| suggestion.origin == Origin::Guess);
     found.truncate(top);

@@ -1,0 +1,137 @@
+//! What becomes of a blank, with a stand-in for the reader and no writer.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use super::{
+    Document, Models, Writer,
+    decision::{Decider, Decision},
+};
+use crate::{
+    blanks::{self, Format, Rules},
+    cancel::Cancel,
+    facts::{Notes, Table},
+    files::TextFile,
+    reader::{Actions, Piece, Reader, Span, Want},
+};
+
+/// For every blank, it wants one thing and points at these words, where the notes have them.
+struct StandIn(Option<(Want, &'static [(&'static str, f64)])>);
+
+const ABSENT: StandIn = StandIn(None);
+
+impl Reader for StandIn {
+    fn read(&self, notes: &str, canvas: &[Piece]) -> Result<Arc<[Actions]>> {
+        let (want, spans) = self.0.unwrap();
+        let span = |&(text, probability): &(&str, f64)| {
+            notes.find(text).map(|at| Span { piece: None, range: at..at + text.len(), probability })
+        };
+        let copies: Vec<Span> = spans.iter().filter_map(span).collect();
+        let declines = 1.0 - copies.iter().map(|it| it.probability).sum::<f64>();
+        let actions = Actions { wants: Want::ALL.map(|it| f64::from(it == want)), declines, copies };
+        Ok(canvas.iter().filter(|it| matches!(it, Piece::Blank(_))).map(|_| actions.clone()).collect())
+    }
+}
+
+impl Models for StandIn {
+    fn writer(&self) -> Result<&Writer> {
+        bail!("deciding needs no writer")
+    }
+
+    fn reader(&self) -> Result<Option<&dyn Reader>> {
+        if self.0.is_some() { Ok(Some(self)) } else { bail!("keys need no reader") }
+    }
+}
+
+fn file(name: &str, text: &str) -> TextFile {
+    TextFile::from_bytes(name, text.into()).unwrap()
+}
+
+fn notes(text: &str) -> Notes {
+    Notes::read(None, &[("n.md".to_owned(), file("n.md", text))]).unwrap()
+}
+
+fn decisions(template: &str, notes: Notes, models: &StandIn) -> String {
+    let blanks = blanks::find(template, Format::Markdown, &notes.rules(&Rules::default())).unwrap();
+    let (document, cancel) = (Document::new(template.into(), Format::Markdown, blanks, Arc::new(notes)), Cancel::default());
+    let mut decider = Decider::new(models, &document, 0.75, &cancel);
+    let show = |blank| match decider.decide(blank).unwrap() {
+        Decision::Copy(value) => format!("{} ({})", value.text, value.source),
+        Decision::Write => "write".to_owned(),
+        Decision::Leave(reason, values) => format!("{reason} {:?}", Vec::from_iter(values.iter().map(|it| &it.text))),
+    };
+    Vec::from_iter((0..document.blanks().len()).map(show)).join("; ")
+}
+
+#[track_caller]
+fn check(template: &str, prose: &str, want: Want, spans: &'static [(&'static str, f64)], expected: &str) {
+    assert_eq!(decisions(template, notes(prose), &StandIn(Some((want, spans)))), expected);
+}
+
+#[test]
+fn keys_need_no_model() {
+    let template = "${{fee}}, {{fee}} °C, {{ fee | slice: 1 }}, {{ fee | default: 0 }}, {{limit}}\n\nSignature: ________";
+    assert_eq!(
+        decisions(template, notes("Fee: $40\nLimit: <5\nLimit: >5"), &ABSENT),
+        "40 (n.md:1); \"$40\" (n.md:1) does not agree with the \"___ °C\" of the document []; \
+         it has a filter or a format, which Lacuna does not apply []; $40 (n.md:1); \
+         the sources disagree: \"<5\" (n.md:2), \">5\" (n.md:3) [\"<5\", \">5\"]; it is a line to sign on []"
+    );
+}
+
+#[test]
+fn a_row_outranks_the_notes_and_an_empty_cell_stays_empty() {
+    let table = Table::read(&file("r.csv", "Name,Amount Due\nAda,"), &["name".into()]).unwrap();
+    let notes = notes("Name: Bo\nAmount due: 5\nCity: Ashby").with_row(&table.rows[0]);
+    assert_eq!(
+        decisions("Dear [Name], pay [Amount Due] in [City]. Thank you, [Name].", notes, &ABSENT),
+        "Ada (r.csv:2); not found in the notes []; Ashby (n.md:3); Ada (r.csv:2)"
+    );
+}
+
+#[test]
+fn a_sure_span_is_copied_whole_and_an_unsure_one_is_offered() {
+    let prose = "Call on Monday.\nThey offered €1 200 000, then €900 000.";
+    check("It costs €___.", prose, Want::Fact, &[("€1", 0.5), ("200 000", 0.45)], "1 200 000 (n.md:2)");
+    let unsure = r#"not found in the notes ["900 000", "1 200 000"]"#;
+    check("It costs €___.", prose, Want::Fact, &[("900", 0.5), ("200", 0.3)], unsure);
+    let conflict = r#"the sources disagree: "€900 000" (n.md:2), "€1 200 000" (n.md:2) ["€900 000", "€1 200 000"]"#;
+    check("It costs [Price].", prose, Want::Disputed, &[("900", 0.5), ("200", 0.45)], conflict);
+}
+
+#[test]
+fn two_extents_of_a_name_are_one_answer() {
+    check("Dear [Name],", "Met Ada Quill.", Want::Fact, &[("Ada Quill", 0.6), ("Ada", 0.37)], "Ada Quill (n.md:1)");
+}
+
+#[test]
+fn only_a_bare_blank_gets_wording() {
+    let left = "not found in the notes []";
+    check("Let us ___ [Your Reason] for $___, TBD.", "", Want::Wording, &[], &format!("write; {left}; {left}; {left}"));
+    check("It was ___.", "", Want::Fact, &[], left);
+}
+
+#[test]
+fn nothing_is_copied_into_a_sum_a_choice_or_another_language() {
+    check("In all [Total].", "It is $5 each.", Want::Calculation, &[("$5", 0.97)], r#"it wants a value that must be worked out ["$5"]"#);
+    let foreign = r#"the text is not English, so the reader only offers values ["Ada"]"#;
+    check("Wir danken Ihnen für die Lieferung und grüßen [Name].", "Es war Ada.", Want::Fact, &[("Ada", 0.97)], foreign);
+}
+
+#[test]
+fn a_key_wins_unless_it_is_taken_back() {
+    let prose = "Venue: Barn\nThe roof leaks, so make it the Hall.";
+    check("At [Venue].", prose, Want::Fact, &[("Hall", 0.8), ("Barn", 0.15)], "Barn (n.md:1)");
+    check("At [Venue].", prose, Want::Fact, &[("Hall", 0.97)], "Hall (n.md:2)");
+    check("On [Date].", "From: Ada\nDate: 3 May\nSubject: Hi", Want::Fact, &[("3 May", 0.1)], r#"not found in the notes ["3 May"]"#);
+}
+
+#[test]
+fn a_value_is_found_wherever_it_lies_in_long_notes() {
+    for lines in [100, 3000] {
+        let filler = "The van was washed and the yard was swept.\n".repeat(lines);
+        let prose = format!("{filler}The gate code is 7731 from now on.\n{}", &filler[..860]);
+        check("Enter ___ at the gate.", &prose, Want::Fact, &[("7731", 0.97)], &format!("7731 (n.md:{})", lines + 1));
+    }
+}

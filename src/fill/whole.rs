@@ -227,10 +227,10 @@ impl<'a> Job<'a> {
             work.open.keys().map(|&blank| (blank, blank)).chain(work.echoes.iter().copied());
         let guard = (!work.open.is_empty()).then(|| self.guard()).transpose()?;
         let fresh = pairs.filter_map(|(blank, leader)| {
-            let fill = written.get(&leader).filter(|fill| document.has_room(blank, &fill.text))?;
+            let fill = written.get(&leader)?;
             let is_invented = self.options.guess && guard?.invents(leader, &fill.text);
             let origin = if is_invented { Origin::Guess } else { work.open.get(&leader)?.clone() };
-            Some((blank, document.suggestion(blank, &fill.text, fill.probability, origin)))
+            Some((blank, document.wording(blank, &fill.text, fill.probability, origin)?))
         });
         let all =
             work.known.iter().map(|(&blank, suggestion)| (blank, suggestion.clone())).chain(fresh);

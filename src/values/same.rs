@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::quantity::{Part, quantities};
 
 static PLAIN_NUMBER: LazyLock<Regex> = pattern!(r"^[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?$");
-static TOKEN: LazyLock<Regex> = pattern!(r"[\pL\pM]+|\d+(?:[.,/:]\d+)*|[^\w\s.,;'’\x22“”-]");
+static TOKEN: LazyLock<Regex> = pattern!(r"[\pL\pM]+|\d+(?:[.,/:]\d+)*|[^\w\s.,;'’\x22“”-]|-$");
 static MONTH: LazyLock<Regex> = pattern!("^(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)");
 
 /// True if they differ only in case, spacing and the spelling of a number or unit, or as `May 4`

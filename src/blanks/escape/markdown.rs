@@ -1,7 +1,13 @@
 //! Fills in Markdown and MDX.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Place;
 use crate::blanks::{Blank, Format, lines};
+
+static MARKED_URL: LazyLock<Regex> = pattern!(r"^https?://[^<>]*(?:[*`\[\]\\$]|~[^<>]*~|\W_|&\w+;)[^<>]*$");
 
 pub(super) fn escape(
     text: &str,
@@ -16,8 +22,15 @@ pub(super) fn escape(
     let mut result = String::with_capacity(fill.len());
     let mut start = 0;
     for word in fill.split_inclusive(' ') {
-        // GitHub would take a backslash for part of a URL.
-        let is_url = word.starts_with("http://") || word.starts_with("https://");
+        // GitHub would take a backslash for part of a URL. In angle brackets, one is read as it is.
+        let address = word.trim_end_matches([' ', '.', ',']);
+        let is_url = ["http://", "https://", "www."].iter().any(|it| word.trim_start_matches('(').starts_with(it));
+        if format == Format::Markdown && !in_html && is_url && MARKED_URL.is_match(address) {
+            let address = if place.has_bar() { address.replace('|', "\\|") } else { address.to_owned() };
+            result.extend(["<", &address, ">", &word[word.trim_end_matches([' ', '.', ',']).len()..]]);
+            start += word.len();
+            continue;
+        }
         for (offset, c) in word.char_indices() {
             let at = start + offset;
             let (before, after) = (&fill[..at], &fill[at + c.len_utf8()..]);
@@ -75,7 +88,7 @@ fn names_entity(mut after: impl Iterator<Item = char>) -> bool {
 }
 
 /// Whether a line of the blank's paragraph, up to its own, starts with a tag.
-fn may_be_html(text: &str, blank: &Blank) -> bool {
+pub(super) fn may_be_html(text: &str, blank: &Blank) -> bool {
     let line = lines::around(text, &blank.range);
     let above = lines::above(text, &line).take(40).map(|line| text[line].trim_start());
     let own = text[line.start..blank.range.start].trim_start();

@@ -2,11 +2,27 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::Place;
+use super::{MAX_ROWS, Place, csv};
 use crate::blanks::formats::rst;
 use crate::blanks::{Blank, lines};
 
-pub(super) fn escape(text: &str, blank: &Blank, place: &Place, fill: &str) -> String {
+pub(super) fn spell(text: &str, blank: &Blank, place: &Place, fill: &str) -> Option<String> {
+    let escaped = escape(text, blank, place, fill);
+    if fill.contains([',', ';', '"']) && in_csv_table(text, blank) {
+        return csv::quote(place, &escaped);
+    }
+    fits(text, blank, &escaped).then_some(escaped)
+}
+
+fn in_csv_table(text: &str, blank: &Blank) -> bool {
+    let line = lines::around(text, &blank.range);
+    let depth = lines::indent(&text[line.clone()]);
+    let mut above = lines::above(text, &line).take(MAX_ROWS).map(|line| &text[line]);
+    let is_outer = |line: &&str| !line.trim().is_empty() && lines::indent(line) < depth;
+    depth > 0 && above.find(is_outer).is_some_and(|line| line.contains("csv-table::"))
+}
+
+fn escape(text: &str, blank: &Blank, place: &Place, fill: &str) -> String {
     let mut result = String::with_capacity(fill.len());
     let starts_block = place.starts_line()
         && (fill.starts_with(['.', ':', '>', '-', '+', '=', '#', '/'])
@@ -31,7 +47,7 @@ pub(super) fn escape(text: &str, blank: &Blank, place: &Place, fill: &str) -> St
     result
 }
 
-pub(super) fn fits(text: &str, blank: &Blank, escaped: &str) -> bool {
+fn fits(text: &str, blank: &Blank, escaped: &str) -> bool {
     let place = Place::of(text, blank);
     if is_in_columns(text, blank, &place) {
         return escaped.width() <= text[blank.range.clone()].width();

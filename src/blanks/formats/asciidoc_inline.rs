@@ -16,6 +16,7 @@ static SPAN: LazyLock<Regex> = LazyLock::new(|| {
             | asciimath|anchor|indexterm2?):[^\s\[]*(?:\[[^\]]*\]?)?
         | <<[^<>]+>> | \[\[[^\[\]]+\]\]                  # a cross reference or an anchor
         | \[[.\#a-z][A-Za-z0-9.\#_-]*\][\#*`]            # the role of what follows
+        | \{[A-Za-z0-9_][A-Za-z0-9_:-]*\}[^\s\[]{0,300}\[[^\]\n]{0,300}\]   # a link from an attribute
         | \{[A-Za-z0-9_][A-Za-z0-9_:-]*\}                # an attribute
         | \+\+\+[^+]+\+\+\+ | \+[^\s+][^+\n]{0,200}\+    # passed through";
     Regex::new(pattern).expect("the pattern is valid")
@@ -48,12 +49,18 @@ pub(super) fn scan(markup: &mut Markup, block: Range<usize>, is_defined: impl Fn
                 markup.paint(span.clone(), Role::Syntax);
                 markup.paint(start + marks..span.end - marks, Role::Opaque);
             }
+            b'{' if text[..start].ends_with('{') => {}
+            b'{' if typed.ends_with(']') => {
+                let open = start + typed.find('[').unwrap_or(0);
+                markup.paint(span.clone(), Role::Syntax);
+                markup.paint(open + 1..span.end - 1, Role::Prose);
+            }
             b'{' => {
                 // Hyphenated names are the habit of sites that define them in a playbook.
                 let name = &typed[1..typed.len() - 1];
                 let is_attribute =
                     is_defined(name) || BUILT_IN.has(name) || name.contains(['-', ':']);
-                if is_attribute && !text[..start].ends_with('{') {
+                if is_attribute {
                     markup.paint(span, Role::Opaque);
                 }
             }
@@ -77,6 +84,6 @@ fn inline_macro(markup: &mut Markup, span: Range<usize>) {
         _ => Role::Opaque,
     };
     markup.paint(span.clone(), Role::Syntax);
-    markup.paint(span.start..open, Role::Literal);
+    markup.paint(span.start..open, Role::Target);
     markup.paint(open + 1..span.end - 1, role);
 }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use html5gum::{DefaultEmitter, State, Token, Tokenizer};
 use pulldown_cmark::{Event, Parser};
 
-use super::tags::{is_tag, tag_end, tag_name};
+use super::tags::{is_tag, tag_name};
 use super::{front_matter, overlays};
 use crate::blanks::markup::{BlockKind, Markup, Role};
 use crate::blanks::words::Words;
@@ -18,7 +19,7 @@ static BLOCKS: Words = Words::new(
 pub(super) fn scan(markup: &mut Markup) {
     let body = front_matter::scan(markup);
     Scanner::default().scan(markup, body..markup.text.len());
-    overlays::dollar_math(markup);
+    overlays::math(markup);
 }
 
 /// Markdown hands its HTML over in pieces, so the open elements are kept between them.
@@ -40,34 +41,45 @@ impl Scanner {
     }
 
     pub fn scan(&mut self, markup: &mut Markup, range: Range<usize>) {
-        let text = &markup.text[..range.end];
-        let (mut done, mut from) = (range.start, range.start);
-        while let Some(offset) = memchr::memchr(b'<', &text.as_bytes()[from..]) {
-            let at = from + offset;
-            let is_comment = text[at..].starts_with("<!--");
-            let end = if is_comment { Ok(end_of(text, at + 2, "-->")) } else { tag_end(text, at) };
-            let (Ok(stop) | Err(stop)) = end;
-            from = stop;
-            if end.is_ok() && (is_comment || is_tag(markup, &text[at + 1..stop - 1])) {
-                self.text(markup, done..at);
-                if is_comment {
-                    markup.paint(at..stop, Role::Comment);
-                } else {
-                    from = self.tag(markup, text, at..stop);
+        let text = markup.text;
+        let emitter = DefaultEmitter::<usize>::new_with_span();
+        let mut tokens = Tokenizer::new_with_emitter(&text[range.clone()], emitter);
+        let mut done = range.start;
+        while let Some(Ok(token)) = tokens.next() {
+            let span = match token {
+                Token::StartTag(tag) => tag.span,
+                Token::EndTag(tag) => tag.span,
+                Token::Comment(comment) => comment.span,
+                Token::Doctype(doctype) => doctype.span,
+                _ => continue,
+            };
+            let span = range.start + span.start..range.start + span.end;
+            let Some(typed) = text.get(span.clone()).filter(|_| span.start >= done) else { continue };
+            let inside = typed.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+            if typed.starts_with("<!--") {
+                self.text(markup, done..span.start);
+                markup.paint(span.clone(), Role::Comment);
+            } else if inside.is_some_and(|inside| is_tag(markup, inside)) {
+                self.text(markup, done..span.start);
+                if let Some(state) = self.tag(markup, span.clone()) {
+                    tokens.set_state(state);
                 }
-                done = from;
+            } else {
+                continue;
             }
+            done = span.end;
         }
         self.text(markup, done..range.end);
     }
 
-    /// Returns where text goes on.
-    fn tag(&mut self, markup: &mut Markup, text: &str, range: Range<usize>) -> usize {
+    /// Returns how to read on, after an element whose content is not HTML.
+    fn tag(&mut self, markup: &mut Markup, range: Range<usize>) -> Option<State> {
+        let text = markup.text;
         let typed = &text[range.start + 1..range.end];
         let closes = typed.starts_with('/');
         let name = tag_name(&typed[usize::from(closes)..]);
         if let Some(equals) = typed.find('=') {
-            markup.paint(range.start + 1 + equals..range.end - 1, Role::Literal);
+            markup.paint(range.start + 1 + equals..range.end - 1, Role::Target);
         }
         let lower = name.to_ascii_lowercase();
         let mut enter = |role| {
@@ -78,7 +90,10 @@ impl Scanner {
             }
         };
         match lower.as_str() {
-            "script" | "style" if !closes => return end_of(text, range.end, &format!("</{name}>")),
+            "script" | "style" => {
+                enter(Role::Syntax);
+                return (!closes && !typed.ends_with("/>")).then_some(State::RawText);
+            }
             "code" | "kbd" | "samp" | "tt" | "var" => enter(Role::Code),
             "svg" | "math" | "template" => enter(Role::Syntax),
             "pre" | "textarea" => {
@@ -98,7 +113,7 @@ impl Scanner {
             other if BLOCKS.has(other) => markup.end(),
             _ => {}
         }
-        range.end
+        None
     }
 
     fn text(&self, markup: &mut Markup, range: Range<usize>) {
@@ -119,11 +134,6 @@ impl Scanner {
         }
         markup.add(done..range.end, role);
     }
-}
-
-/// Where `closer` ends; what is never closed runs to the end, as it does in a browser.
-fn end_of(text: &str, from: usize, closer: &str) -> usize {
-    text[from..].find(closer).map_or(text.len(), |at| from + at + closer.len())
 }
 
 /// The length and meaning of the character reference that `text` starts with.

@@ -234,7 +234,7 @@ impl Scanner<'_, '_> {
         };
         let content = at + 1..self.text.floor_char_boundary(end - 1).max(at + 1);
         match name {
-            "href" => self.markup.paint(content, Role::Literal),
+            "href" => self.markup.paint(content, Role::Target),
             "url" => _ = self.add(content.start, content.end, Role::Url),
             _ => _ = self.add(content.start, content.end, Role::Code),
         }

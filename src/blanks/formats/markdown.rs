@@ -21,13 +21,13 @@ pub(super) fn scan(markup: &mut Markup) {
     let shift = |range: Range<usize>| body + range.start..body + range.end;
     let parser = Parser::new_ext(&source, OPTIONS);
     for (_, definition) in parser.reference_definitions().iter() {
-        markup.paint(shift(definition.span.clone()), Role::Literal);
+        markup.paint(shift(definition.span.clone()), Role::Target);
     }
     let mut scanner = Scanner::default();
     for (event, range) in parser.into_offset_iter() {
         scanner.event(markup, event, shift(range));
     }
-    overlays::dollar_math(markup);
+    overlays::math(markup);
 }
 
 /// The parser does not end every kind of line at a lone carriage return.
@@ -106,7 +106,7 @@ impl Scanner {
                 markup.start(BlockKind::Paragraph);
                 self.whole(markup, range, Role::Literal);
             }
-            Tag::Image { .. } => self.whole(markup, range, Role::Literal),
+            Tag::Image { .. } => self.whole(markup, range, Role::Target),
             Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. } => {
                 markup.add(range.start + 1..range.end - 1, Role::Url);
                 self.skipping = 1;
@@ -128,7 +128,7 @@ impl Scanner {
             }
             TagEnd::TableHead | TagEnd::TableRow => markup.end_row(),
             TagEnd::Link if self.content_end < range.end => {
-                markup.paint(self.content_end..range.end, Role::Literal);
+                markup.paint(self.content_end..range.end, Role::Target);
                 markup.paint(self.content_end..self.content_end + 1, Role::Syntax);
             }
             _ => {}

@@ -19,7 +19,7 @@ mod text;
 use super::Format;
 use super::markup::Markup;
 pub(super) use inline::list_marker;
-pub(super) use tags::{is_tag, tag_name};
+pub(super) use tags::{is_tag, is_word_too, tag_name};
 
 /// Tells the prose of a document from its markup.
 pub(super) fn scan(text: &str, format: Format) -> Markup<'_> {

@@ -1,6 +1,9 @@
 //! What turns up in the prose of many formats without being part of their syntax.
 
+use std::sync::LazyLock;
+
 use memchr::{memchr_iter, memmem};
+use regex::Regex;
 
 use crate::blanks::lines::Closer;
 use crate::blanks::markup::{Markup, Role};
@@ -72,9 +75,17 @@ pub(super) fn urls(markup: &mut Markup) {
     }
 }
 
-/// Marks `$math$` and `$$math$$`, but not the text between two prices.
-pub(super) fn dollar_math(markup: &mut Markup) {
+/// Marks the math that MathJax or KaTeX would set, but not the text between two prices.
+pub(super) fn math(markup: &mut Markup) {
+    static DELIMITED: LazyLock<Regex> = pattern!(r"(?s)\\\(.*?\\\)|\\\[[^\]]*[=^][^\]]*\\\]");
+    static FORMULA: LazyLock<Regex> = pattern!(r"[=^{]|\\[a-z]|[^_]_[^_]");
+    static PROSE: LazyLock<Regex> = pattern!(r"(?:^|\s)\pL{2,}\s(?:[^\\=^]*\W)?\pL{2,}\W|[\[{<]\p{Lu}\pL+ |\{\{|___|</");
     let text = markup.text;
+    for found in DELIMITED.find_iter(text).filter(|found| found.len() <= MAX_SPAN) {
+        if markup.is_prose(found.start() + 1) && FORMULA.is_match(found.as_str()) && !found.as_str().contains("{{") {
+            markup.paint(found.range(), Role::Opaque);
+        }
+    }
     let (mut single, mut double) = (Closer::new("$"), Closer::new("$$"));
     let mut done = 0;
     for at in memchr_iter(b'$', text.as_bytes()) {
@@ -87,7 +98,9 @@ pub(super) fn dollar_math(markup: &mut Markup) {
         } else {
             single.find(text, at + 1).filter(|close| {
                 let math = &text[at + 1..close.start];
-                math.trim() == math && !math.contains(['\n', '\r'])
+                math.trim() == math
+                    && !math.contains(['\n', '\r'])
+                    && (math.contains('\\') && !math.contains("\\_") || !PROSE.is_match(math))
             })
         };
         if let Some(close) = close

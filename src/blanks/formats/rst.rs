@@ -132,7 +132,7 @@ impl Scanner {
         let after_substitution = typed.strip_prefix('|').and_then(|rest| rest.split_once("| "));
         let directive = after_substitution.map_or(typed, |(_, rest)| rest).split_once("::");
         let role = match directive.map(|(name, argument)| (name.trim(), argument)) {
-            _ if typed.starts_with('_') => Role::Literal,
+            _ if typed.starts_with('_') => Role::Target,
             Some((name, _)) if LITERAL.has(name) => Role::Literal,
             Some((name, argument)) if !name.contains(' ') => {
                 self.in_options = true;

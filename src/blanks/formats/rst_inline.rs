@@ -46,7 +46,7 @@ fn backticks(markup: &mut Markup, span: Range<usize>) {
         let target = content.rfind('<').filter(|_| content.ends_with('>'));
         let label = target.map_or(content, |at| content[..at].trim_end());
         markup.paint(start..start + label.len(), Role::Prose);
-        markup.paint(target.map_or(end, |at| start + at + 1)..end, Role::Literal);
+        markup.paint(target.map_or(end, |at| start + at + 1)..end, Role::Target);
     } else {
         markup.paint(start..end, if role == ":math:" { Role::Opaque } else { Role::Code });
     }

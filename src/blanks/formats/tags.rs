@@ -1,5 +1,6 @@
 //! Tells HTML and JSX tags from placeholders in angle brackets.
 
+use crate::blanks::Format;
 use crate::blanks::markup::Markup;
 use crate::blanks::words::Words;
 
@@ -19,6 +20,15 @@ static FLAGS: Words = Words::new(
      defer disabled download hidden itemscope loop markdown multiple muted noshade novalidate
      nowrap open readonly required reversed scoped selected setup",
 );
+
+/// Whether this is an element, and also something that a template might ask for.
+pub fn is_word_too(name: &str) -> bool {
+    static WORDS: Words = Words::new(
+        "address area article caption code data figure label link map menu object option output section
+         source summary time title track",
+    );
+    WORDS.has(name)
+}
 
 /// The name that `text` starts with.
 pub fn tag_name(text: &str) -> &str {
@@ -41,7 +51,8 @@ pub fn is_tag(markup: &Markup, inside: &str) -> bool {
         // Letters have <Address> and <Title>; HTML has <address> and <BR>.
         let is_capitalised = name.len() > 3 && name != lower && name[1..] == lower[1..];
         let only_flags = rest.split_whitespace().all(|flag| FLAGS.has(&flag.to_ascii_lowercase()));
-        return only_flags && (!is_capitalised || markup.closes_tag(name));
+        let may_be_word = is_capitalised || markup.format != Format::Html && is_word_too(inside);
+        return only_flags && (!may_be_word || markup.closes_tag(name));
     }
     markup.closes_tag(name)
 }

@@ -3,12 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use memchr::memmem;
+use regex::Regex;
 
-use super::label::Evidence;
+use super::label::{self, Evidence};
 use super::{is_word, mustache};
-use crate::blanks::formats::is_tag;
+use crate::blanks::formats::{is_tag, is_word_too};
 use crate::blanks::markup::{Block, BlockKind, Markup};
 use crate::blanks::words::Words;
 use crate::blanks::{Format, Kind, lines};
@@ -38,7 +40,7 @@ impl<'a> Habits<'a> {
     }
 
     /// Among links, a title in brackets is likely a link that has lost its target.
-    fn has_links(&self) -> bool {
+    pub fn has_links(&self) -> bool {
         *self.has_links.get_or_init(|| self.holds(&["](", "]: ", "][", "[`"]))
     }
 
@@ -76,7 +78,6 @@ pub(super) fn is_syntax(markup: &Markup, kind: Kind, range: &Range<usize>, insid
                 || is(after, "([]{")
                 || after.is_some_and(is_word)
                 || is(after, ":") && start_of_line.is_empty()
-                || POINTERS.has(&previous.to_ascii_lowercase())
         }
         Kind::Brace => {
             is(before, "{}])^_\\@#%")
@@ -99,9 +100,40 @@ pub(super) fn in_code(kind: Kind, label: &str, evidence: Evidence) -> Option<Evi
         (Evidence::Instruction, _) | (Evidence::Field, Kind::Angle) => true,
         (Evidence::Field, _) => is_plain && label.contains(' '),
         (Evidence::Weak, Kind::Angle) => is_plain && label.contains([' ', '_', '-']),
-        (Evidence::Weak, _) => false,
+        (Evidence::Weak | Evidence::Faint, _) => false,
     };
     is_sure.then_some(Evidence::Field)
+}
+
+/// Whether brackets that hold a key's name ask for its value. `[x]` and `tags: [news]` do not.
+pub(super) fn may_take_key(markup: &Markup, range: &Range<usize>, label: &str) -> bool {
+    let before = markup.text[lines::around(markup.text, range).start..range.start].trim_end();
+    let is_list = markup.block_at(range.start).is_some_and(|block| block.kind == BlockKind::Field)
+        && (before.ends_with("s:") || before.ends_with("s ="));
+    label.chars().nth(1).is_some() && !is_list
+}
+
+/// Word shows a merge field as `«First_Name»`, and many languages quote so.
+pub(super) fn in_guillemets(label: &str) -> Option<Evidence> {
+    static FIELD: LazyLock<Regex> = pattern!(r"^\pL\w*(?:_|\p{Ll}\p{Lu})\w+$");
+    let is_named = label.starts_with(char::is_uppercase) && label::judge(label) == Some(Evidence::Field);
+    let has_hump_only = !label.contains('_');
+    match FIELD.is_match(label) {
+        true if is_named || !has_hump_only => Some(Evidence::Field),
+        _ if is_named && label.contains(' ') => Some(Evidence::Field),
+        _ if is_named => Some(Evidence::Weak),
+        _ => (label.starts_with(char::is_uppercase) && !label.contains(' ')).then_some(Evidence::Faint),
+    }
+}
+
+/// Whether a place lies in a quotation of several words.
+fn is_quoted(markup: &Markup, block: &Block, range: &Range<usize>) -> bool {
+    let text = markup.text;
+    let before = &text[text.ceil_char_boundary(range.start.saturating_sub(600)).max(block.range.start).min(range.start)..range.start];
+    let after = &text[range.end..text.floor_char_boundary(range.end + 600).min(block.range.end).max(range.end)];
+    let (Some(open), Some(close)) = (before.rfind(['"', '“', '”']), after.find(['"', '“', '”'])) else { return false };
+    let opens = before[open..].starts_with('“') || before[open..].starts_with('"') && before.matches('"').count() % 2 == 1;
+    opens && block.kind != BlockKind::Field && before[open..].split(' ').count() + after[..close].split(' ').count() > 4
 }
 
 pub(super) fn in_prose(
@@ -111,13 +143,17 @@ pub(super) fn in_prose(
     kind: Kind,
     range: &Range<usize>,
     label: &str,
-    evidence: Evidence,
 ) -> Option<Evidence> {
     let text = markup.text;
     let line = lines::around(text, range);
     let before = text[line.start.max(block.range.start).min(range.start)..range.start].trim_end();
     let after = text[range.end..line.end.min(block.range.end).max(range.end)].trim_start();
-    let words = label.split(' ').count();
+    let starts_block = range.start <= block.range.start;
+    if label::is_choice(label) && block.kind != BlockKind::Field {
+        let is_sure = kind != Kind::Angle && !starts_block || matches!(block.kind, BlockKind::Cell(_));
+        return Some(if is_sure || label.contains(' ') { Evidence::Field } else { Evidence::Weak });
+    }
+    let (evidence, words) = (label::judge(label)?, label.split(' ').count());
     let is_list = words > 1 && label.split(", ").count() == words;
     let is_pair = label.contains(": ") && words < 6;
     let is_data = match kind {
@@ -132,13 +168,24 @@ pub(super) fn in_prose(
         _ => false,
     };
     let next = after.split([' ', '.', ',']).next().unwrap_or("");
-    if is_data || NAMED.has(next) {
+    let previous = before.rsplit(' ').next().unwrap_or("");
+    let is_name = label.starts_with(char::is_lowercase) && words == 1;
+    let is_pointed_at = kind == Kind::Bracket
+        && POINTERS.has(&previous.to_ascii_lowercase())
+        && !(previous.eq_ignore_ascii_case("see") && evidence > Evidence::Weak && label.ends_with("Name"));
+    // A heading of a reference names its element, and an editor explains a quotation.
+    let is_element = kind == Kind::Angle
+        && (is_word_too(label) || is_name && block.kind == BlockKind::Heading && !label.ends_with("name") && evidence != Evidence::Instruction);
+    let is_edited = kind == Kind::Bracket
+        && (evidence == Evidence::Weak || evidence == Evidence::Field && !label.ends_with("Name") && words < 4)
+        && is_quoted(markup, block, range);
+    if is_data {
         return None;
+    } else if evidence == Evidence::Faint || NAMED.has(next) || is_pointed_at || is_element || is_edited {
+        return Some(Evidence::Faint);
     }
-    let starts_block = range.start <= block.range.start;
     let is_alone = starts_block && range.end + 1 >= block.range.end;
     let is_shouted = label.contains([' ', '_']) && !label.contains(char::is_lowercase);
-    let previous = before.rsplit(' ').next().unwrap_or("");
     let is_sure = match (evidence, kind) {
         // `[Email] Fix the footer` is a tag on a change.
         (Evidence::Field, Kind::Bracket) if words == 1 && starts_block => {

@@ -1,10 +1,16 @@
 //! Judges whether the words inside brackets ask to be replaced.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::blanks::words::Words;
 
 /// How sure it is that something is a placeholder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Evidence {
+    /// It is more often something else. It counts only in what is plainly a template.
+    Faint,
     /// It could as well be an aside or a broken link. It counts only among sure placeholders.
     Weak,
     /// It names something that forms ask for.
@@ -74,7 +80,7 @@ pub(super) fn judge(label: &str) -> Option<Evidence> {
     let start = label.trim_start_matches(['(', '$']);
     let start = start.strip_prefix("# ").unwrap_or(start);
     if !start.starts_with(char::is_alphanumeric) {
-        return None;
+        return ["#", "%", "$", "€", "£"].contains(&label).then_some(Evidence::Faint);
     }
     let words = words(label);
     let (first, last) = (words.first()?.as_str(), words.last()?.as_str());
@@ -95,6 +101,10 @@ pub(super) fn judge(label: &str) -> Option<Evidence> {
     let has_word = words
         .iter()
         .any(|word| word.len() >= 3 && word != "and" && word.contains(char::is_alphabetic));
+    let is_short = label.trim_end_matches('.').chars().all(char::is_alphabetic) && !label.eq_ignore_ascii_case("x");
+    if is_short && (!has_word || label.ends_with('.')) {
+        return Some(Evidence::Faint);
+    }
     if !has_word || label.contains('=') || !is_sentence(label) && (is_code(label) || cites(&words))
     {
         return None;
@@ -105,7 +115,17 @@ pub(super) fn judge(label: &str) -> Option<Evidence> {
     // "[Signature page follows]" and "[Remainder of page intentionally left blank]".
     let is_notice = last == "follows" || words.iter().any(|word| word == "intentionally");
     let is_aside = ASIDES.has(first) && !label.starts_with('(');
-    (!is_aside && !is_notice).then_some(Evidence::Weak)
+    match is_aside {
+        _ if is_notice || ["sic", "emphasis", "ibid", "cf", "see"].contains(&first) => None,
+        true => Some(Evidence::Faint),
+        false => Some(Evidence::Weak),
+    }
+}
+
+/// Whether it lists options, as `is/is not` and `granted | refused` do.
+pub(super) fn is_choice(label: &str) -> bool {
+    static CHOICE: LazyLock<Regex> = pattern!(r"^(?:{0}(?:(?: ?/ ?| \| ){0}){{1,5}}|Y/N)$", r"\pL\p{Ll}*(?:[ '’-]\p{Ll}+){0,3}");
+    CHOICE.is_match(label)
 }
 
 /// A sentence may quote some code or a number, and still be a hint.

@@ -6,6 +6,7 @@ mod markers;
 mod mustache;
 mod placeholders;
 mod signature;
+mod slots;
 mod surroundings;
 mod underscores;
 
@@ -23,8 +24,9 @@ pub(super) fn find(markup: &Markup, rules: &Rules) -> Result<Vec<Blank>, LimitEr
     // The order breaks ties: a project's own pattern wins.
     patterns(markup, rules, &mut blanks);
     blanks.extend(markup.rules.iter().map(|rule| unlabelled(rule.clone(), Kind::Rule)));
-    placeholders::find(markup, rules, &mut blanks);
     underscores::find(markup, &mut blanks);
+    slots::find(markup, &mut blanks);
+    placeholders::find(markup, rules, &mut blanks);
     markers::find(markup, &mut blanks);
     blanks.sort_by_key(|blank| (blank.range.start, Reverse(blank.range.end)));
 

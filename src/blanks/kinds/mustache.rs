@@ -1,8 +1,10 @@
 //! Tells a `{{name}}` that waits for a value from one that a template engine works out itself.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::LazyLock};
 
-use crate::blanks::words::Words;
+use regex::Regex;
+
+use crate::blanks::{Rules, words::Words};
 
 static KEYWORDS: Words = Words::new(
     "block define else end endfor endif if include partial range template this with yield",
@@ -24,12 +26,15 @@ pub(super) fn variables(text: &str) -> HashSet<&str> {
 }
 
 /// The label of what stands in double braces after `before`, without its filters or format.
-pub(super) fn label(inside: &str, before: &str, variables: &HashSet<&str>) -> Option<String> {
+pub(super) fn label(inside: &str, before: &str, variables: &HashSet<&str>, rules: &Rules) -> Option<String> {
+    static NAME: LazyLock<Regex> = pattern!(r#"^\pL(?:[\w .,'’/#&%?:-]|\[(?:\d+|"[\w ]+"|'[\w ]+')\]| \([^()"'=]+\))*$"#);
     let name = inside.split('|').next()?.split(" as \"").next()?.replace("\\_", "_");
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-    let root = name.split(['.', ' ']).next()?;
-    let is_plain = name.starts_with(char::is_alphabetic)
-        && name.chars().all(|c| c.is_alphanumeric() || " _-.,'’/".contains(c));
+    let root = name.split(['.', ' ', '[']).next()?;
+    if rules.expects(Some(&name)) && !variables.contains(root) && !KEYWORDS.has(root) {
+        return Some(name.trim_start_matches('.').to_owned());
+    }
+    let is_plain = NAME.is_match(&name) && !name.contains("::");
     // `${{ matrix.os }}` is a workflow's expression; `${{price}}` is in dollars.
     let is_expression = before.ends_with('$') && name.contains('.');
     let is_logic = KEYWORDS.has(root) || name.contains('.') && SUPPLIED.has(root);

@@ -1,4 +1,4 @@
-//! Labelled placeholders: `[Company Name]`, `{{name}}`, `{a hint}` and `<insert x>`.
+//! Labelled placeholders: `[Company Name]`, `{{name}}`, `{a hint}`, `<insert x>` and `«Name»`.
 
 use std::ops::Range;
 
@@ -11,21 +11,62 @@ use crate::blanks::{Blank, Format, Kind, Rules};
 
 /// The longest placeholder, in bytes.
 const MAX_LENGTH: usize = 1000;
+/// A form or a letter has a blank in every so many bytes, or more.
+const DENSE: usize = 250;
 
 pub(super) fn find(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
     let text = markup.text.as_bytes();
     let marks =
         |open, close| memchr2_iter(open, close, text).map(move |at| (at..at + 1, text[at] == open));
-    let mut entities: Vec<_> = (memmem::find_iter(text, "&lt;").map(|at| (at..at + 4, true)))
-        .chain(memmem::find_iter(text, "&gt;").map(|at| (at..at + 4, false)))
-        .collect();
-    entities.sort_by_key(|(mark, _)| mark.start);
-
-    let mut search = Search { markup, rules, habits: Habits::new(markup.text), blanks };
+    let spelled = |open: &'static str, close: &'static str| {
+        let all = |mark: &'static str| memmem::find_iter(text, mark).map(move |at| (at..at + mark.len(), mark == open));
+        let mut marks: Vec<_> = all(open).chain(all(close)).collect();
+        marks.sort_by_key(|(mark, _)| mark.start);
+        marks.into_iter()
+    };
+    let mut search = Search { markup, rules, habits: Habits::new(markup.text), found: Vec::new() };
     search.pairs(Kind::Bracket, marks(b'[', b']'));
     search.pairs(Kind::Brace, marks(b'{', b'}'));
     search.pairs(Kind::Angle, marks(b'<', b'>'));
-    search.pairs(Kind::Angle, entities.into_iter());
+    search.pairs(Kind::Angle, spelled("&lt;", "&gt;"));
+    search.pairs(Kind::Angle, spelled("«", "»"));
+    let found = search.found;
+    let others = blanks.len() + found.iter().filter(|(_, evidence)| *evidence > Evidence::Weak).count();
+    let least = [Kind::Bracket, Kind::Brace, Kind::Angle].map(|kind| {
+        (kind, least_evidence(markup, rules, &search.habits, &found, kind, others))
+    });
+    let counts = |(blank, evidence): &(Blank, Evidence)| {
+        least.iter().all(|(kind, least)| *kind != blank.kind || evidence >= least)
+    };
+    blanks.extend(found.into_iter().filter(counts).map(|(blank, _)| blank));
+}
+
+/// Where a kind of delimiter is a template's, the doubtful ones are placeholders too. `others` is
+/// the number of sure blanks of any kind.
+fn least_evidence(
+    markup: &Markup,
+    rules: &Rules,
+    habits: &Habits,
+    found: &[(Blank, Evidence)],
+    kind: Kind,
+    others: usize,
+) -> Evidence {
+    let own = || found.iter().filter(|(blank, _)| blank.kind == kind && !blank.verbatim);
+    let sure = Vec::from_iter(own().filter(|(_, evidence)| *evidence > Evidence::Weak));
+    let weak = own().filter(|(_, evidence)| *evidence == Evidence::Weak).count();
+    let has_phrase = sure.iter().any(|(blank, _)| blank.label.as_ref().is_some_and(|it| it.contains(' ')));
+    // Tags open their lines, as in a list of changes, and placeholders stand anywhere.
+    let is_inside = |blank: &Blank| markup.block_at(blank.range.start).is_some_and(|it| it.range.start < blank.range.start);
+    let inside = own().filter(|(blank, evidence)| *evidence >= Evidence::Weak && is_inside(blank)).count();
+    let may_be_links = kind == Kind::Bracket && habits.has_links();
+    let is_dense = (inside + others) * DENSE >= markup.text.len() && !may_be_links;
+    if is_dense && (inside >= 3 && (others > 0 || inside >= 5) || inside >= 2 && others >= 3) || rules.has_sources && is_dense && inside + others >= 3 {
+        Evidence::Faint
+    } else if (sure.len() >= 2 || has_phrase) && weak <= 3 * sure.len() || rules.has_sources && is_dense {
+        Evidence::Weak
+    } else {
+        Evidence::Field
+    }
 }
 
 /// The start of the delimiter at `at`, with the backslash that escapes it.
@@ -40,7 +81,7 @@ struct Search<'m, 'a> {
     markup: &'m Markup<'a>,
     rules: &'m Rules,
     habits: Habits<'a>,
-    blanks: &'m mut Vec<Blank>,
+    found: Vec<(Blank, Evidence)>,
 }
 
 impl Search<'_, '_> {
@@ -49,11 +90,10 @@ impl Search<'_, '_> {
         // A hint in braces may quote a placeholder; brackets around one are an optional clause.
         let max_height = u8::from(kind != Kind::Bracket);
         let mut open: Vec<(Range<usize>, u8)> = Vec::new();
-        let (mut weak, mut sure, mut has_phrase) = (Vec::new(), 0, false);
         for (mark, opens) in marks {
             let role = self.markup.role(mark.start);
             if !(matches!(role, Role::Prose | Role::Symbol)
-                || self.rules.verbatim && role.is_verbatim())
+                || (self.rules.verbatim || kind == Kind::Brace) && role.is_verbatim())
             {
                 continue;
             }
@@ -71,24 +111,7 @@ impl Search<'_, '_> {
             if height > max_height || mark.end - opener.start > MAX_LENGTH {
                 continue;
             }
-            match self.placeholder(kind, opener, mark) {
-                Some((blank, Evidence::Weak)) if self.rules.expects(blank.label.as_deref()) => {
-                    self.blanks.push(blank);
-                }
-                Some((blank, Evidence::Weak)) => weak.push(blank),
-                Some((blank, _)) => {
-                    if blank.kind == kind && !blank.verbatim {
-                        sure += 1;
-                        has_phrase |= blank.label.as_ref().is_some_and(|label| label.contains(' '));
-                    }
-                    self.blanks.push(blank);
-                }
-                None => {}
-            }
-        }
-        // Where these delimiters are a template's, the doubtful ones are placeholders too.
-        if (sure >= 2 || has_phrase) && weak.len() <= 3 * sure {
-            self.blanks.append(&mut weak);
+            self.found.extend(self.placeholder(kind, opener, mark));
         }
     }
 
@@ -112,21 +135,19 @@ impl Search<'_, '_> {
         let verbatim =
             markup.role(open.start).is_verbatim() || in_url || in_path && !typed.starts_with('{');
         let block = markup.block_at(open.start).filter(|block| close.start < block.range.end);
-        let is_whole = if verbatim {
-            self.rules.verbatim && !typed.contains(['\n', '\r'])
-        } else {
-            block.is_some()
-        };
+        let is_whole = if verbatim { !typed.contains(['\n', '\r']) } else { block.is_some() };
         if !is_whole || markup.format == Format::Latex && !is_balanced(typed) {
             return None;
         }
         let blank = |range, kind, label| Blank { range, kind, label, verbatim };
         if kind == Kind::Brace && typed.starts_with('{') && typed.ends_with('}') {
-            let label = super::mustache::label(
-                &typed[1..typed.len() - 1],
-                before,
-                self.habits.variables(),
-            )?;
+            let variables = self.habits.variables();
+            let label = super::mustache::label(&typed[1..typed.len() - 1], before, variables, self.rules)?;
+            // Code shows the variables of other programs. A link has only the document's own.
+            let is_code = matches!(markup.role(open.start), Role::Code | Role::Literal);
+            if is_code && !self.rules.verbatim && !self.rules.expects(Some(&label)) {
+                return None;
+            }
             if before.ends_with('{')
                 && after.starts_with('}')
                 && markup.char_before(range.start).is_some()
@@ -134,6 +155,9 @@ impl Search<'_, '_> {
                 range = range.start - 1..range.end + 1;
             }
             return Some((blank(range, Kind::Mustache, Some(label)), Evidence::Field));
+        }
+        if verbatim && !self.rules.verbatim {
+            return None;
         }
         if kind == Kind::Angle && typed == "blank" && !verbatim {
             return Some((blank(range, Kind::Token, None), Evidence::Field));
@@ -156,12 +180,12 @@ impl Search<'_, '_> {
         if let Some(kind) = unlabelled {
             return (!verbatim).then(|| (blank(range, kind, None), Evidence::Field));
         }
-        let evidence = label::judge(label)?;
+        let is_quotation = text[open.clone()].starts_with('«');
         let evidence = match block.filter(|_| !verbatim) {
-            Some(block) => {
-                context::in_prose(markup, &self.habits, block, kind, &range, label, evidence)?
-            }
-            None => context::in_code(kind, label, evidence)?,
+            _ if self.rules.expects(Some(label)) && context::may_take_key(markup, &range, label) => Evidence::Field,
+            _ if is_quotation => context::in_guillemets(label)?,
+            Some(block) => context::in_prose(markup, &self.habits, block, kind, &range, label)?,
+            None => context::in_code(kind, label, label::judge(label)?)?,
         };
         Some((blank(range, kind, Some(label.to_owned())), evidence))
     }

@@ -36,7 +36,7 @@ fn markdown() {
                 "*b* `c` [d](e) <f> _g_ &amp;",
                 "\\*b\\* \\`c\\` \\[d\\](e) \\<f> \\_g\\_ \\&amp;",
             ),
-            ("| a |\n|-|\n| ___ |", "b|c\nd", "b\\|c d"),
+            ("| a |\n|-|\n| ___ |", "b|c\nd", "b\\|c<br/>d"),
             ("___ is first.", "1.", "1\\."),
             ("- ___", "# one", "\\# one"),
             ("<div>\n___ a\n</div>", "<b> *", "&lt;b> &#42;"),
@@ -55,6 +55,12 @@ fn front_matter() {
             ("---\na: ___\n---", "b_c *", "b_c *"),
             ("---\na: ___\n---", "b: \"c\"", "\"b: \\\"c\\\"\""),
             ("---\na: 'x ___'\n---", "it's", "it''s"),
+            ("---\na: [{{b}}, c]\n---", "Quill, Ada", "\"Quill, Ada\""),
+            ("---\na: {{b}}\n---", "01234", "\"01234\""),
+            ("---\na: {{b}}\n---", "1.10", "\"1.10\""),
+            ("---\na: {{b}}\n---", "12", "12"),
+            ("---\na: |\n  Note: {{b}} {{c}}\n---", "#1\n'x'", "#1\n  'x'"),
+            ("+++\na = {{b}}\n+++", "5", "\"5\""),
             ("+++\na =  \"___\"\n+++", "b\\c", "b\\\\c"),
         ],
     );
@@ -93,6 +99,37 @@ fn other_formats() {
 }
 
 #[test]
+fn a_url_keeps_its_characters_and_a_value_cannot_leave_its_part_of_one() {
+    let urls = [
+        ("At ___.", "www.example.com/~a_", "www.example.com/~a_"),
+        ("At ___.", "https://example.com/*a*", "<https://example.com/*a*>"),
+        ("[a]({{ link }})", "https://example.com/a_(b)", "https://example.com/a_%28b%29"),
+    ];
+    check(Markdown, &urls);
+    check(Html, &[("<a href='/u?id={{id}}'>", "a&b 'c", "a%26b%20&#39;c"), ("<img alt=\"{{a}}\">", "b \"c", "b &quot;c")]);
+}
+
+#[test]
+fn the_lines_of_an_address_stay_apart() {
+    let breaks = [(Markdown, "1\\\n\\# 2"), (Html, "1<br># 2"), (AsciiDoc, "1 +\npass:c[# 2]"), (Rst, "1, # 2"), (Latex, "1, \\# 2")];
+    for (format, expected) in breaks {
+        check(format, &[("To {{address}}", "1\n# 2", expected)]);
+    }
+}
+
+#[test]
+fn a_cell_of_comma_separated_values_comes_back_whole() {
+    let tables = [(Rst, ".. csv-table::\n\n   a, ___, c"), (Rst, ".. csv-table::\n\n   a, \"___\", c"), (AsciiDoc, ",===\na, ___, c")];
+    for (format, text) in tables {
+        let fill = "Acme, \"the\" Inc.";
+        let row = text.lines().last().unwrap().replace("___", &escape(text, format, &blanks(text, format)[0], fill));
+        let row = row.trim().replacen(", ", ",", 1);
+        let cells = csv::ReaderBuilder::new().has_headers(false).from_reader(row.as_bytes()).into_records().next();
+        assert_eq!(cells.unwrap().unwrap(), vec!["a", fill, " c"]);
+    }
+}
+
+#[test]
 fn some_places_have_no_room() {
     let table = "+-------+---+\n| _____ | a |\n+-------+---+";
     check(Rst, &[(table, "bc", "bc   ")]);
@@ -101,6 +138,10 @@ fn some_places_have_no_room() {
         (Rst, "A ___\n=======", "title", "longer"),
         (Markdown, "---\na: b ___\n---", "c", "c: d"),
         (Markdown, "---\na: b ___\n---", "c#", "#c"),
+        (Markdown, "---\na: 1.{{b}}\n---", "1", "10"),
+        (Markdown, "+++\na = '___'\n+++", "its", "it's"),
+        (Rst, ".. csv-table::\n\n   to ___, 5", "Acme", "Acme, Inc."),
+        (Html, "<a href=\"{{link}}\">", "/a", "javascript:a()"),
     ];
     for (format, text, fitting, other) in cases {
         let blank = &blanks(text, format)[0];

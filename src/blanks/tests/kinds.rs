@@ -213,3 +213,56 @@ fn a_document_past_the_size_limit_is_refused() {
         Err(LimitError::Size)
     );
 }
+
+#[test]
+fn choices_dotted_lines_and_dates_in_slots() {
+    let cases = [
+        "It was «[approved/rejected]», and «{is | is not}» final.",
+        "Name: «........»\nBorn «......» in «…………».",
+        "Contents ........ 5\n\nWell...... no.\n\n..........",
+        "Born «__/__/____» at «__:__», signed «__ . __ . 20__».",
+    ];
+    check(Markdown, &cases);
+    check(Text, &cases);
+}
+
+#[test]
+fn a_merge_field_is_no_quotation() {
+    let text = "Dear «First_Name», il a dit «oui» à «Paris».";
+    let found = super::blanks(text, Text);
+    assert_eq!(Vec::from_iter(found.iter().map(|it| &text[it.range.clone()])), ["«First_Name»"]);
+}
+
+#[test]
+fn a_variable_counts_in_a_link_and_with_an_index() {
+    check(Markdown, &["[Pay](«{{link}}») «{{Amount (USD)}}» to «{{ users[0].name }}», not `{{x}}` or {{ f(x) }}."]);
+    check(Html, &["<a href=\"/u/«{{id}}»\">Go</a>"]);
+}
+
+#[test]
+fn nothing_in_html_hides_what_follows_it() {
+    let cases = [
+        "<script>a = '<p>[Your Name]'</script >\n<STYLE>a{}</style><p>«[Company Name]»</p>",
+        "<p>It is $5 for «[Company Name]», or 6$ each.</p>",
+    ];
+    check(Html, &cases);
+}
+
+#[test]
+fn finished_text_has_no_blank() {
+    check(AsciiDoc, &["Use {docs-url}[Widget Studio] or {url}a/b.html[Your Guide].", "== <login-provider>\n\nIt checks."]);
+    check(Markdown, &["\"After that, [Mayor Okoro] never wrote,\" she said.", "So \\( m = {unit price} - {total cost} \\)."]);
+}
+
+#[test]
+fn in_a_dense_template_any_label_counts() {
+    check(Markdown, &["Patient «[Name]», born «[DOB]», saw «[Surgeon]» in «[Ward]» («[No.]»)."]);
+}
+
+#[test]
+fn nesting_past_the_limit_is_refused() {
+    for mark in [">", "[", "> - "] {
+        let error = crate::blanks::find(&format!("a\n{}", mark.repeat(600)), Markdown, &Default::default());
+        assert_eq!(error, Err(crate::blanks::LimitError::Depth(2)));
+    }
+}

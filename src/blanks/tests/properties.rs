@@ -103,6 +103,24 @@ proptest! {
     }
 
     #[test]
+    fn a_fill_in_yaml_comes_back_as_it_went_in(
+        fill in "[!-~]([ -~]{0,5}[!-~])?|[0-9][0-9.:_ex]{0,4}",
+        entry in select(&["a: ___", "a: [___, b]", "a: {b: ___}", "a: \"b ___\"", "a: '___'", "a:\n  - ___", "a: |\n  b ___\n  c"][..]),
+    ) {
+        let text = format!("---\n{entry}\nz: y\n---\n");
+        let blank = Blank { range: text.find("___").map(|at| at..at + 3).unwrap(), kind: Kind::Underscores, label: None, verbatim: false };
+        prop_assert!(fits(&text, Format::Markdown, &blank, &fill));
+        let load = |typed: &str| yaml_rust2::YamlLoader::load_from_str(&entry.replace("___", typed)).unwrap().remove(0);
+        let shown = |typed: &str| {
+            let value = load(typed)["a"].clone();
+            let inner = [&value[0], &value["b"], &value].into_iter().find(|it| !it.is_badvalue()).unwrap().clone();
+            (value.as_vec().map(Vec::len), inner.as_i64().map(|it| it.to_string()).or(inner.as_f64().map(|it| it.to_string())).or(inner.into_string()).unwrap())
+        };
+        let (length, word) = shown("WORD");
+        prop_assert_eq!(shown(&escape(&text, Format::Markdown, &blank, &fill)), (length, word.replace("WORD", &fill)));
+    }
+
+    #[test]
     fn a_fill_in_markdown_renders_as_itself(
         fill in "[!-~]([ -~]{0,6}[!-~])?",
         text in select(&["A ___ b.", "___ b", "- ___", "# A ___", "> a\n> ___.", "|a|b|\n|-|-|\n|___|c|", "a ___[b](c)"][..]),

@@ -2,8 +2,6 @@
 
 use std::{
     collections::HashSet,
-    fs,
-    io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
     sync::LazyLock,
@@ -17,7 +15,7 @@ use super::{Args, Input, OnDemand, Projects, analyse, fill, read, show};
 use crate::{
     cli::{FAILURE, print, printable, report},
     facts::Table,
-    files::TextFile,
+    files::{self, TextFile},
     fill::Outcome,
 };
 
@@ -68,7 +66,7 @@ pub fn run(rows: &Path, args: &Args) -> Result<ExitCode> {
     for (row, path) in table.rows.iter().zip(&paths) {
         input.document = analyse(&input.file, input.format, &input.project.with_row(row))?;
         let result = fill(&models, &input, args).and_then(|outcome| {
-            save(path, &input.file.encode_with(&outcome.edits())?, options.force)
+            files::create(path, &input.file.encode_with(&outcome.edits())?, options.force)
                 .with_context(|| format!("cannot write {}", path.display()))?;
             tell(&input, &outcome, path, args.json)
         });
@@ -125,20 +123,6 @@ fn file_names<'a>(values: impl Iterator<Item = &'a str>) -> Vec<String> {
         name
     };
     values.enumerate().map(name).collect()
-}
-
-/// Writes a whole file or none, and never through a link that is in its place.
-fn save(path: &Path, bytes: &[u8], replace: bool) -> Result<()> {
-    let folder = path.parent().context("it has no folder")?;
-    fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.prefix(".lacuna-").tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    if replace { file.persist(path) } else { file.persist_noclobber(path) }
-        .map_err(|it| it.error)?;
-    Ok(())
 }
 
 #[cfg(test)]

@@ -1,8 +1,13 @@
 //! Tables as spreadsheets save them.
 
 use anyhow::Result;
+use proptest::{
+    prelude::*,
+    sample::select,
+    test_runner::{Config, RngSeed},
+};
 
-use super::{Template, file, notes};
+use super::file;
 use crate::facts::Table;
 
 fn read(text: &str) -> Result<Table> {
@@ -16,6 +21,7 @@ fn every_way_of_saving_gives_the_same_rows() {
         "\u{FEFF}Name;Amount Due\r\nAda;1,50\r\n;\r\n\r\nBo;007",
         "sep=;\nPayments, May;\n;\nName;Amount Due;\nAda;1,50;\nName;Amount Due;\nBo;007;\n",
         "```csv\nName;Amount Due\n;(EUR)\n\x1B[32mAda\x1B[0m;1,50\nBo;007\nTotal;8,50\n```\n",
+        "Name, Amount Due\nAda, \"1,50\"\nBo, 007\n",
         "Name\n\nName\tAmount Due\r Ada \t1,50\rBo\t007\r",
     ];
     for text in saved {
@@ -36,9 +42,19 @@ fn a_broken_table_names_its_line() {
 }
 
 #[test]
-fn a_row_outranks_the_notes_and_an_empty_cell_stays_empty() {
-    let table = read("Name,Amount Due\nAda,").unwrap();
-    let notes = notes("notes.md", "Name: Bo\nAmount due: 5\nCity: Ashby").with_row(&table.rows[0]);
-    let template = Template::new("Dear [Name], pay [Amount Due] in [City]. Thank you, [Name].");
-    assert_eq!(template.fills(&notes), ["Ada", "-", "Ashby", "Ada"]);
+fn nobody_is_skipped_for_their_name() {
+    let table = read("Name,Amount Due\nMin,S\nWatts,2\nAda,3\nSum,12").unwrap();
+    assert_eq!((table.rows.len(), table.skipped.len()), (4, 0));
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_quoted_cell_comes_back_as_it_was(value in "[aé日 \t,;|\"\r\n]{0,12}", separator in select(vec![',', ';', '\t'])) {
+        let text = format!("Name{separator}Amount Due\nAda{separator}\"{}\"\n", value.replace('"', "\"\""));
+        let expected = value.replace("\r\n", "\n").replace('\r', "\n");
+        let table = read(&text).unwrap();
+        prop_assert_eq!(table.rows[0].cell(1), expected.trim());
+    }
 }

@@ -5,7 +5,7 @@ mod spelling;
 
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use self::spelling::Alphabet;
 use super::Filler;
@@ -13,6 +13,10 @@ use crate::{blanks, cancel::Cancel, edit::Edit, runtime::Ability};
 
 /// What stands for one lost character.
 pub const LOST: char = '?';
+
+/// The most lost characters on one line. An editor marks a longer loss as such, and guesses none.
+const MOST_LOST: usize = 500;
+const LONGEST_GAP: usize = 200;
 
 /// A run of lost characters.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +57,13 @@ impl Filler {
         model.require(Ability::Restore)?;
         let (alphabet, mut all) = (Alphabet::new(model), Vec::new());
         let touches = |line: &Range<usize>| line.start <= within.end && within.start <= line.end;
+        for (number, line) in (1..).zip(blanks::lines(text)).filter(|(_, line)| touches(line)) {
+            let lengths = Vec::from_iter(lost_runs(&text[line]).iter().map(Range::len));
+            ensure!(
+                lengths.iter().all(|&it| it <= LONGEST_GAP) && lengths.iter().sum::<usize>() <= MOST_LOST,
+                "line {number} is past the limit of {LONGEST_GAP} lost characters in a gap, or {MOST_LOST} on a line; split it"
+            );
+        }
         for line in blanks::lines(text).filter(touches) {
             let (start, line) = (line.start, &text[line]);
             let runs = lost_runs(line);

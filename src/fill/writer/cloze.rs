@@ -48,6 +48,13 @@ impl Cloze {
         self.parts.last_mut().expect("there is always a part").push_str(text);
     }
 
+    /// Removes `end` from the last part, and returns it.
+    pub fn take_back<'a>(&mut self, end: &'a str) -> &'a str {
+        let last = self.parts.last_mut().expect("there is always a part");
+        last.truncate(last.strip_suffix(end).map_or(last.len(), str::len));
+        end
+    }
+
     pub fn push_gap(&mut self, slot: Slot) {
         self.slots.push(slot);
         self.parts.push(String::new());
