@@ -8,7 +8,9 @@ pub mod blm;
 pub mod cancel;
 mod cli;
 mod edit;
+mod eval;
 mod facts;
+mod fetch;
 mod files;
 mod fill;
 mod project;
@@ -17,6 +19,7 @@ pub mod reader;
 pub mod runtime;
 mod server;
 mod values;
+mod wording;
 
 pub use cli::run;
 

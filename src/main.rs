@@ -5,26 +5,26 @@ use std::process::ExitCode;
 use lacuna::runtime::{Builtin, disable_telemetry};
 
 macro_rules! builtin {
-    ($name:literal) => {
-        builtin!($name, card: $name)
+    ($name:literal, $checkpoint:expr) => {
+        builtin!($name, $checkpoint, card: $name)
     };
-    ($name:literal, card: $card:literal) => {
+    ($name:literal, $checkpoint:expr, card: $card:literal) => {
         Builtin {
             name: $name,
-            checkpoint: include_bytes!(concat!("../models/", $name, ".safetensors")),
+            checkpoint: $checkpoint,
             card: include_str!(concat!("../models/", $card, ".md")),
         }
     };
 }
 
-const MODELS: &[Builtin] = &[
-    builtin!("lacuna-en"),
-    builtin!("lacuna-reader"),
-    builtin!("lacuna-en-any-order"),
-    builtin!("lacuna-grc"),
-    builtin!("lacuna-style"),
-    builtin!("lacuna-conversational", card: "lacuna-style"),
-    builtin!("lacuna-formal", card: "lacuna-style"),
+static MODELS: &[Builtin] = &[
+    builtin!("lacuna-en", include_bytes!("../models/lacuna-en.safetensors")),
+    builtin!("lacuna-en-any-order", lacuna_weights_en_any_order::CHECKPOINT),
+    builtin!("lacuna-grc", lacuna_weights_grc::CHECKPOINT),
+    builtin!("lacuna-style", lacuna_weights_style::CHECKPOINT),
+    builtin!("lacuna-conversational", lacuna_weights_conversational::CHECKPOINT, card: "lacuna-style"),
+    builtin!("lacuna-formal", lacuna_weights_formal::CHECKPOINT, card: "lacuna-style"),
+    builtin!("lacuna-reader", lacuna_weights_reader::CHECKPOINT),
 ];
 
 fn main() -> ExitCode {

@@ -84,7 +84,7 @@ impl Conversion<'_> {
                     .zip(&expected)
                     .map(|(a, &b)| (a - f64::from(b)).abs())
             };
-            judge(precision, &errors(0).chain(errors(1)).collect::<Vec<_>>())?;
+            check_parity(precision, &errors(0).chain(errors(1)).collect::<Vec<_>>())?;
         }
         staged.publish()
     }
@@ -128,7 +128,7 @@ fn probes(model: &dyn Model, architecture: &Architecture) -> Result<Vec<Vec<Exam
 }
 
 /// `errors` are differences in `log p(action)`.
-fn judge(precision: Precision, errors: &[f64]) -> Result<()> {
+fn check_parity(precision: Precision, errors: &[f64]) -> Result<()> {
     let mean = errors.iter().sum::<f64>() / errors.len() as f64;
     let most = errors.iter().copied().fold(0.0, f64::max);
     let allowed = match precision {
@@ -154,11 +154,11 @@ mod tests {
     #[test]
     fn a_graph_that_disagrees_is_refused() {
         assert!(
-            judge(Precision::Fp32, &[0.0, 1e-5]).is_ok()
-                && judge(Precision::Int8, &[0.1, 0.2]).is_ok()
+            check_parity(Precision::Fp32, &[0.0, 1e-5]).is_ok()
+                && check_parity(Precision::Int8, &[0.1, 0.2]).is_ok()
         );
         for errors in [[0.1, 0.2], [0.0, f64::NAN], [0.0, f64::INFINITY]] {
-            assert!(judge(Precision::Fp32, &errors).is_err());
+            assert!(check_parity(Precision::Fp32, &errors).is_err());
         }
     }
 }

@@ -6,7 +6,43 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::Format;
+/// The habits of a format that bear on what is a blank.
+#[derive(Clone, Copy)]
+pub(super) struct Conventions {
+    /// It has no syntax: no comments, no escapes, and indentation means nothing.
+    pub is_plain: bool,
+    /// Its scanner knows `___emphasis___`, and brackets may be a link whose target is elsewhere.
+    pub is_markdown: bool,
+    pub is_html: bool,
+    pub has_front_matter: bool,
+    /// Braces come in pairs, also inside a placeholder.
+    pub braces_group: bool,
+    /// A comment cannot stand inside a paragraph, and so speaks for all of the next one.
+    pub comments_cover_paragraphs: bool,
+    pub lone_line: LoneLine,
+}
+
+/// What a line of nothing but underscores is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LoneLine {
+    Rule,
+    Blank,
+    /// The lines around it tell.
+    Either,
+}
+
+impl Conventions {
+    /// Those of most lightweight markup.
+    pub const MARKUP: Self = Self {
+        is_plain: false,
+        is_markdown: false,
+        is_html: false,
+        has_front_matter: false,
+        braces_group: false,
+        comments_cover_paragraphs: false,
+        lone_line: LoneLine::Rule,
+    };
+}
 
 /// What a byte is to a reader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +101,7 @@ pub(super) struct Block {
 
 pub(super) struct Markup<'a> {
     pub text: &'a str,
-    pub format: Format,
+    pub conventions: Conventions,
     /// Sorted and disjoint.
     pub blocks: Vec<Block>,
     /// Blanks that are commands of the format, which only its scanner can find.
@@ -80,10 +116,10 @@ pub(super) struct Markup<'a> {
 
 /// Building. Scanners add text in document order, and may repaint any of it later.
 impl<'a> Markup<'a> {
-    pub fn new(text: &'a str, format: Format) -> Self {
+    pub fn new(text: &'a str, conventions: Conventions) -> Self {
         Self {
             text,
-            format,
+            conventions,
             blocks: Vec::new(),
             rules: Vec::new(),
             roles: vec![Role::Syntax; text.len()],
@@ -186,7 +222,7 @@ impl<'a> Markup<'a> {
     /// Whether `</name>` is anywhere in the document.
     pub fn closes_tag(&self, name: &str) -> bool {
         let names = || {
-            let name_at = |at: usize| super::formats::tag_name(&self.text[at + 2..]);
+            let name_at = |at: usize| tag_name(&self.text[at + 2..]);
             memchr::memmem::find_iter(self.text.as_bytes(), "</").map(name_at).collect()
         };
         self.closed_tags.get_or_init(names).contains(name)
@@ -223,4 +259,10 @@ fn push(prose: &mut String, c: char) {
         '\u{AD}' | '\u{200B}' | '\u{2060}' | '\u{FEFF}' => {}
         c => prose.extend((!c.is_control()).then_some(c)),
     }
+}
+
+/// The name of a tag that `text` starts with.
+pub fn tag_name(text: &str) -> &str {
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(byte);
+    &text[..text.bytes().take(64).take_while(is_name).count()]
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::formats::front_matter;
 use super::markup::{Markup, Role};
+use super::syntax::{Spot, front_matter};
 use super::{Blank, Format, lines};
 
 const DIRECTIVE: &str = "lacuna-ignore";
@@ -25,7 +25,7 @@ fn silenced(markup: &Markup) -> Vec<Range<usize>> {
     let (mut region, mut done) = (None, 0);
     for at in memchr::memmem::find_iter(text.as_bytes(), DIRECTIVE) {
         // Plain text has no comments, so there the word counts wherever it is not quoted as code.
-        let is_plain = markup.format == Format::Text && markup.is_prose(at);
+        let is_plain = markup.conventions.is_plain && markup.is_prose(at);
         if markup.role(at) != Role::Comment && !is_plain {
             continue;
         }
@@ -49,15 +49,14 @@ fn silenced(markup: &Markup) -> Vec<Range<usize>> {
     ranges
 }
 
-/// The end of the next line with text. A comment cannot stand inside a paragraph of
-/// reStructuredText, so there it is the end of the paragraph.
+/// The end of the next line with text, or of its paragraph.
 fn next_end(markup: &Markup, from: usize) -> usize {
     let rest = markup.text[from..].trim_start();
     let is_text = |line: &Range<usize>| {
         let line = rest[line.clone()].trim();
         !line.is_empty() && !line.contains(DIRECTIVE)
     };
-    let count = if markup.format == Format::Rst { usize::MAX } else { 1 };
+    let count = if markup.conventions.comments_cover_paragraphs { usize::MAX } else { 1 };
     let last = lines::lines(rest).take(count).take_while(is_text).last();
     markup.text.len() - rest.len() + last.map_or(0, |line| line.end)
 }
@@ -65,30 +64,14 @@ fn next_end(markup: &Markup, from: usize) -> usize {
 /// Where to insert which comment so that `blank`, and the others on its line, are no longer
 /// reported. `None` where a comment would show as text: in plain text, code and URLs.
 pub fn silence(text: &str, format: Format, blank: &Blank) -> Option<(usize, String)> {
+    let (syntax, start) = (format.syntax(), lines::start(text, blank.range.start));
     if blank.verbatim {
-        return None;
-    }
-    let line = lines::start(text, blank.range.start)..lines::end(text, blank.range.end);
-    let newline = lines::ending(text);
-    let above = |marker| Some((line.start, format!("{marker} {DIRECTIVE}{newline}")));
-    match format {
-        Format::Text => None,
-        Format::Latex => above("%"),
-        Format::AsciiDoc => above("//"),
-        Format::Commit => above("#"),
-        Format::Rst => {
-            let paragraph =
-                lines::above(text, &line).take_while(|line| !text[line.clone()].trim().is_empty());
-            let start = lines::start(text, paragraph.last().unwrap_or(line).start);
-            let indent = &text[start..start + lines::indent(&text[start..lines::end(text, start)])];
-            Some((start, format!("{indent}.. {DIRECTIVE}{newline}{newline}")))
-        }
-        _ if blank.range.start < front_matter::end(text) => {
-            // An indented line may be part of a block of text, which has no comments.
-            (lines::indent(&text[line.clone()]) == 0).then(|| (line.end, format!(" # {DIRECTIVE}")))
-        }
-        _ if text[blank.range.end..line.end].contains("</title>") => None,
-        Format::Mdx => Some((blank.range.end, format!("{{/* {DIRECTIVE} */}}"))),
-        Format::Markdown | Format::Html => Some((blank.range.end, format!("<!-- {DIRECTIVE} -->"))),
+        None
+    } else if syntax.conventions.has_front_matter && start < front_matter::end(text) {
+        // An indented line may be part of a block of text, which has no comments.
+        let end = lines::end(text, blank.range.end);
+        (lines::indent(&text[start..end]) == 0).then(|| (end, format!(" # {DIRECTIVE}")))
+    } else {
+        (syntax.comment)(&Spot::of(text, blank), DIRECTIVE)
     }
 }

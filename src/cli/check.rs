@@ -11,9 +11,9 @@ use serde::Serialize;
 
 use super::{FAILURE, printable, report};
 use crate::blanks::{self, Blank, Format, Kind};
-use crate::project::config::Configs;
 use crate::files::TextFile;
 use crate::project;
+use crate::project::config::Configs;
 
 /// How much of a long line is shown on each side of a blank, in bytes.
 const SHOWN: usize = 400;
@@ -88,7 +88,7 @@ fn check(
     if args.force_exclude && config.excludes(path) {
         return Ok(None);
     }
-    let file = super::read_input(path)?;
+    let file = TextFile::read_or_stdin(path)?;
     let format = args.format.or_else(|| Format::from_path(path)).unwrap_or(Format::Text);
     let blanks = blanks::find(file.text(), format, config.rules());
     let blanks = blanks.with_context(|| file.name().to_owned())?;

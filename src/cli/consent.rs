@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use anyhow::{Result, ensure};
 
 use super::printable;
-use crate::runtime::{Agreed, Cause, Download, Progress, Terminal};
+use crate::fetch::{Agreed, Cause, Download, Progress, Terminal};
 
 const HOW_TO_AGREE: &str = "to allow that, run `lacuna model pull` in the folder of lacuna.toml";
 

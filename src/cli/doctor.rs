@@ -7,11 +7,13 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{ModelArgs, print, printable};
+use crate::fetch;
 use crate::{
     cancel::Cancel,
+    fetch::{Download, Progress, Source},
     project::Config,
-    fill::{Filler, Search},
-    runtime::{self, Download, Progress, Settings, Source},
+    runtime::{self, Settings},
+    wording::{Search, Writer},
 };
 
 #[derive(clap::Args)]
@@ -53,7 +55,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (
             "cache",
             Check::of(
-                runtime::cache_folder()
+                fetch::cache::folder()
                     .map(|folder| ("holds downloads and bundles".to_owned(), Some(folder))),
             ),
         ),
@@ -85,7 +87,7 @@ fn library(settings: &Settings) -> Result<(String, Option<PathBuf>)> {
     let missing = || {
         format!(
             "ONNX Runtime was not found; `lacuna model pull` fetches it through pip. {}",
-            runtime::OTHER_WAYS
+            fetch::OTHER_WAYS
         )
     };
     let found = runtime::find_runtime(settings)?.with_context(missing)?;
@@ -125,20 +127,20 @@ impl Progress for Offline {
 }
 
 fn try_a_fill(settings: &Settings) -> Result<(String, Option<PathBuf>)> {
-    let filler = Filler::load(settings, &Offline, &Cancel::default())?;
-    filler.guess(
+    let writer = Writer::load(settings, &Offline, &Cancel::default())?;
+    writer.guess(
         vec!["Thank you very ".to_owned(), ".".to_owned()],
         1,
         Search::default(),
         &Cancel::default(),
     )?;
-    let why = match &filler.model().fallback {
+    let why = match &writer.model.fallback {
         Some(cause) => format!(", because {cause}"),
         None if !runtime::has_nvidia_driver() => "; there is no NVIDIA driver for CUDA".to_owned(),
         None => String::new(),
     };
     Ok((
-        format!("a test fill ran on the {}{why}", filler.device().to_string().to_uppercase()),
+        format!("a test fill ran on the {}{why}", writer.model.device.to_string().to_uppercase()),
         None,
     ))
 }

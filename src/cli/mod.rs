@@ -1,6 +1,5 @@
 //! The command line: one file per command.
 
-mod cases;
 mod check;
 mod consent;
 mod doctor;
@@ -19,15 +18,14 @@ mod text_args;
 mod transfer;
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 use model_args::ModelArgs;
 
-use crate::files::TextFile;
-use crate::runtime::{self, Builtin};
+use crate::fetch::{self, Builtin};
 
 /// The exit status for an error.
 const FAILURE: u8 = 2;
@@ -72,7 +70,7 @@ enum Command {
 
 /// Runs the command that the process was started with. The first of `models` is the default.
 pub fn run(models: &'static [Builtin]) -> ExitCode {
-    runtime::set_builtin(models);
+    fetch::set_builtin(models);
     let result = match Cli::parse().command {
         Command::Fill(args) => fill::run(args),
         Command::Check(args) => check::run(args),
@@ -92,15 +90,6 @@ pub fn run(models: &'static [Builtin]) -> ExitCode {
         report(&error);
         ExitCode::from(FAILURE)
     })
-}
-
-/// Reads a file, or standard input for `-`.
-fn read_input(path: &Path) -> anyhow::Result<TextFile> {
-    if path == Path::new("-") {
-        TextFile::from_reader("<stdin>", io::stdin().lock())
-    } else {
-        TextFile::read(path)
-    }
 }
 
 /// Writes to standard output. A reader such as `head` may have seen enough, which is no error.

@@ -11,13 +11,15 @@ use indicatif::DecimalBytes;
 use lacuna_onnx::{Checkpoint, Header, Manifest};
 
 use super::{ModelArgs, consent::Consent, print, printable};
+use crate::fetch;
 use crate::{
     cancel::Cancel,
-    project::Config,
-    runtime::{
-        self, Settings, Source, Terminal,
+    fetch::{
+        Source, Terminal,
         inventory::{self, Entry},
     },
+    project::Config,
+    runtime::{self, Settings},
 };
 
 #[derive(clap::Subcommand)]
@@ -145,7 +147,7 @@ fn card(which: &Which) -> Result<String> {
 }
 
 fn list() -> Result<String> {
-    let builtin = runtime::builtin().iter().map(|model| format!("{}\tbuilt in\n", model.name));
+    let builtin = fetch::builtin().iter().map(|model| format!("{}\tbuilt in\n", model.name));
     Ok(builtin.chain(inventory::entries()?.iter().map(describe)).collect())
 }
 
@@ -164,7 +166,7 @@ fn describe(entry: &Entry) -> String {
 fn remove(unwanted: &Unwanted) -> Result<String> {
     let mut entries = inventory::entries()?;
     if unwanted.old {
-        let builtin = runtime::builtin().iter().map(|model| Some(model.name.to_owned()));
+        let builtin = fetch::builtin().iter().map(|model| Some(model.name.to_owned()));
         let config = Config::nearest(".".as_ref())?;
         let own = config.other_models().chain(&config.model).cloned().map(Some);
         for model in builtin.chain(own) {

@@ -8,9 +8,10 @@ use lacuna_onnx::Precision;
 use super::{consent::Consent, printable};
 use crate::{
     cancel::Cancel,
+    fetch::Cause,
     project::Config,
-    fill::Filler,
-    runtime::{self, Cause, Device, Settings},
+    runtime::{self, Device, Settings},
+    wording::Writer,
 };
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -56,23 +57,23 @@ impl ModelArgs {
     }
 
     /// Loads what `--model` names, or else `usual`, whatever the project's main model is.
-    pub fn load_or(&self, usual: &str, config: &Config) -> Result<Filler> {
+    pub fn load_or(&self, usual: &str, config: &Config) -> Result<Writer> {
         let model = self.model.clone().or_else(|| Some(usual.to_owned()));
         self.load(&Settings { model, ..self.settings(config) })
     }
 
-    pub fn load(&self, settings: &Settings) -> Result<Filler> {
-        let filler = Filler::load(settings, &self.consent(settings)?, &Cancel::default())?;
-        match &filler.model().fallback {
+    pub fn load(&self, settings: &Settings) -> Result<Writer> {
+        let writer = Writer::load(settings, &self.consent(settings)?, &Cancel::default())?;
+        match &writer.model.fallback {
             Some(cause) => eprintln!("warning: running on the CPU: {}", printable(cause)),
-            None if self.device == Some(Device::Auto) && filler.device() == Device::Cpu => {
+            None if self.device == Some(Device::Auto) && writer.model.device == Device::Cpu => {
                 eprintln!(
                     "note: running on the CPU: CUDA needs an NVIDIA driver, and there is none"
                 );
             }
             None => {}
         }
-        Ok(filler)
+        Ok(writer)
     }
 
     /// Announces what loading will download, and asks about whatever no flag chose.

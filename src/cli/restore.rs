@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     cancel::Cancel,
-    fill::{Lacuna, lost_runs},
+    wording::{Lacuna, lost_runs},
 };
 
 #[derive(clap::Args)]
@@ -30,8 +30,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (file, config) = args.change.read()?;
     let (text, mut lacunae) = (file.text(), Vec::new());
     if !lost_runs(text).is_empty() {
-        let filler = args.model.load_or(&config.restore.model, &config)?;
-        lacunae = filler.restore(text, &(0..text.len()), args.top, &Cancel::default())?;
+        let writer = args.model.load_or(&config.restore.model, &config)?;
+        lacunae = writer.restore(text, &(0..text.len()), args.top, &Cancel::default())?;
     }
     let (mut gaps, mut list) = (places(text, lacunae.iter().map(|it| &it.range)), String::new());
     for (gap, Lacuna { readings, .. }) in gaps.iter_mut().zip(&lacunae) {

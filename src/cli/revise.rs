@@ -5,7 +5,7 @@ use std::{num::NonZeroU16, process::ExitCode};
 use anyhow::Result;
 
 use super::{ModelArgs, search_args::above_zero, text_args::RewriteArgs};
-use crate::{blm::Gibbs, cancel::Cancel, fill::Revision};
+use crate::{blm::Gibbs, cancel::Cancel, wording::Revision};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let gibbs =
         Gibbs { sweeps, temperature: args.temperature, parallel, loyalty: args.loyalty.into() };
     args.rewrite.run(|selection, config| {
-        let filler = args.model.load(&args.model.settings(config))?;
-        filler.revise(selection, Revision { gibbs, seed: args.seed }, &Cancel::default())
+        let writer = args.model.load(&args.model.settings(config))?;
+        writer.revise(selection, Revision { gibbs, seed: args.seed }, &Cancel::default())
     })
 }

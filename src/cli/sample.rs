@@ -25,10 +25,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let filler = args.model.load(&args.model.here()?)?;
+    let writer = args.model.load(&args.model.here()?)?;
     let mut rng = ChaCha8Rng::seed_from_u64(args.seed);
     for _ in 0..args.count {
-        let text = filler.sample(args.temperature, &mut rng, &Cancel::default())?;
+        let text = writer.sample(args.temperature, &mut rng, &Cancel::default())?;
         print(format!("{}\n", printable(&text)).as_bytes())?;
     }
     Ok(ExitCode::SUCCESS)

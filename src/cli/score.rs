@@ -11,7 +11,8 @@ use super::{ModelArgs, print, printable, text_args::TextArgs};
 use crate::{
     blanks::{self, Format},
     blm,
-    runtime::{Ability, Progress, Terminal},
+    fetch::{Progress, Terminal},
+    runtime::Ability,
 };
 
 #[derive(clap::Args)]
@@ -60,8 +61,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     };
     ensure!(!text.trim().is_empty(), "{} has no words to score", file.name());
-    let filler = args.model.load(&args.model.settings(&config))?;
-    let (model, pieces) = (filler.model(), filler.pieces(&text)?);
+    let writer = args.model.load(&args.model.settings(&config))?;
+    let (model, pieces) = (&*writer.model, writer.pieces(&text)?);
     model.require(Ability::Fill)?;
     let (mut rng, progress) = (ChaCha8Rng::seed_from_u64(args.seed), Terminal::default());
     let (order, orders) = (model.manifest.order, args.orders.get() as usize);

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 
 use crate::{
     blm::Gibbs,
-    fill::{Effort, Revision, Search},
+    wording::{Effort, Revision, Search},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

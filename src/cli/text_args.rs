@@ -13,10 +13,10 @@ use serde_json::{Value, json};
 use super::print;
 use crate::{
     blanks::{self, Format},
-    project::Config,
     edit::{self, Edit},
     files::TextFile,
-    fill::Selection,
+    project::Config,
+    wording::Selection,
 };
 
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ impl TextArgs {
     pub fn read(&self) -> Result<(TextFile, Config)> {
         let file = match &self.text {
             Some(text) => TextFile::from_bytes("<text>", text.clone().into_bytes())?,
-            None => super::read_input(self.path())?,
+            None => TextFile::read_or_stdin(self.path())?,
         };
         Ok((file, Config::nearest(self.path())?))
     }

@@ -8,7 +8,7 @@ use super::{ModelArgs, text_args::RewriteArgs};
 use crate::{
     cancel::Cancel,
     project::Config,
-    fill::{Filler, Transfer},
+    wording::{Transfer, Writer},
 };
 
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub struct StyleArgs {
 
 impl StyleArgs {
     /// The classifier and the writer.
-    pub fn load(&self, config: &Config) -> Result<(Filler, Filler)> {
+    pub fn load(&self, config: &Config) -> Result<(Writer, Writer)> {
         let models = config.transfer.clone().unwrap_or_default();
         let writer = self.model.model.as_deref().map_or_else(|| models.writer(&self.to), Ok)?;
         let classifier =

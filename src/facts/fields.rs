@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Value, label::Label};
-use crate::reader::{self, Place};
+use crate::reader::{self, Citation};
 
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Field {
@@ -11,7 +11,7 @@ pub struct Field {
     pub text: String,
     /// The headings or outer keys above it, outermost first.
     pub path: Vec<String>,
-    pub place: Place,
+    pub source: Citation,
     pub standing: Standing,
 }
 
@@ -31,13 +31,19 @@ pub enum Standing {
 
 impl Field {
     pub fn value(&self, confidence: f64) -> Value {
-        Value { text: self.text.clone(), source: self.place.clone(), excerpt: self.line(), confidence }
+        Value {
+            text: self.text.clone(),
+            source: self.source.clone(),
+            excerpt: self.line(),
+            confidence,
+        }
     }
 
     /// As a line for the reader.
     pub fn line(&self) -> String {
         let path = &self.path[self.path.len().saturating_sub(3)..];
-        let keys: Vec<String> = path.iter().chain([&self.key]).map(|it| reader::spelled(it)).collect();
+        let keys: Vec<String> =
+            path.iter().chain([&self.key]).map(|it| reader::spelled(it)).collect();
         format!("{}: {}", keys.join(" "), self.text)
     }
 

@@ -69,18 +69,22 @@ impl<'a> Names<'a> {
         // Another `Name:` in a form is another person's, so only a label is looked up in the body.
         let generic = self.label.as_ref().filter(|label| label.is_generic());
         let is_specific = self.field.is_none() && self.label.is_some() && generic.is_none();
-        let sources = [&notes.shared.fields, front_matter].into_iter().chain(is_specific.then(body));
-        let (mut found, (spelling, confidence)) = with_key(&spellings, &sources.collect::<Vec<_>>())?;
+        let sources =
+            [&notes.shared.fields, front_matter].into_iter().chain(is_specific.then(body));
+        let (mut found, (spelling, confidence)) =
+            with_key(&spellings, &sources.collect::<Vec<_>>())?;
 
         // Of `buyer.name` and `seller.name`, the blank means the one that its sentence speaks of.
-        let near: HashSet<String> = [self.frame.before, self.frame.after].into_iter().flat_map(words).collect();
+        let near: HashSet<String> =
+            [self.frame.before, self.frame.after].into_iter().flat_map(words).collect();
         let mentions = |field: &Field| {
             field.path.iter().flat_map(|key| words(key)).filter(|word| near.contains(word)).count()
         };
         let best = found.iter().map(|field| mentions(field)).max();
         found.retain(|it| (Some(mentions(it)) == best || it.path.is_empty()) && !it.is_unknown());
         let standing = found.iter().map(|field| field.standing).max().unwrap_or_default();
-        let is_by_shape = generic.is_some_and(|it| [&it.exact, &format!("~{}", it.loose())].contains(&&spelling));
+        let is_by_shape =
+            generic.is_some_and(|it| [&it.exact, &format!("~{}", it.loose())].contains(&&spelling));
         Some(Keyed {
             values: distinct(&found, confidence),
             may_be_outdated: standing == Standing::Amid,
@@ -99,8 +103,9 @@ impl<'a> Names<'a> {
         let row = field.and_then(|field| Some(field.split_once(", ")?.0));
         let fields = both.as_deref().into_iter().chain(field).chain(row).map(Label::new);
         let impersonal = specific.iter().filter(|it| it.words.len() > 1 && it.words[0] == "your");
-        let impersonal = impersonal
-            .map(|it| (format!("~{}", Label::new(&it.words[1..].join(" ")).loose()), LOOSE * LOOSE));
+        let impersonal = impersonal.map(|it| {
+            (format!("~{}", Label::new(&it.words[1..].join(" ")).loose()), LOOSE * LOOSE)
+        });
         let labels = specific.iter().cloned().chain(fields).chain(generic.iter().cloned());
         let spellings =
             labels.flat_map(|it| [(it.exact.clone(), 1.0), (format!("~{}", it.loose()), LOOSE)]);
@@ -114,7 +119,9 @@ fn field(frame: &Frame, passage: &Passage) -> Option<String> {
     let after = frame.after.trim();
     let is_last = after.split(' ').count() <= 2 && !after.contains(char::is_uppercase);
     let key = match before.strip_suffix([':', '：', '=']) {
-        Some(key) if is_last || !after.starts_with(char::is_lowercase) || after.ends_with(':') => key.trim(),
+        Some(key) if is_last || !after.starts_with(char::is_lowercase) || after.ends_with(':') => {
+            key.trim()
+        }
         None if passage.blanks.len() == 1 && before.is_empty() && is_last => {
             passage.lead.as_deref()?.trim_end_matches(':')
         }

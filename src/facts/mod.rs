@@ -19,13 +19,13 @@ pub use links::Links;
 pub use notes::Notes;
 pub use rows::{Row, Table};
 
-use crate::reader::Place;
+use crate::reader::Citation;
 
 /// A piece of a source.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Value {
     pub text: String,
-    pub source: Place,
+    pub source: Citation,
     /// The words around it there.
     pub excerpt: String,
     pub confidence: f64,

@@ -34,7 +34,8 @@ impl Notes {
     pub fn read(config: Option<(&str, &TextFile)>, files: &[(String, TextFile)]) -> Result<Self> {
         let values = config.map(|(name, file)| read::values(name, file));
         let (mut fields, mut excerpts) = (Vec::new(), Vec::new());
-        for source in values.into_iter().chain(files.iter().map(|(name, it)| read::notes(name, it))) {
+        for source in values.into_iter().chain(files.iter().map(|(name, it)| read::notes(name, it)))
+        {
             let source = source?;
             fields.extend(source.fields);
             excerpts.extend(source.excerpts);

@@ -6,7 +6,7 @@ use std::{collections::HashSet, sync::Arc};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{fields::Field, label::Label, read::tidy};
-use crate::{files::TextFile, reader::Place};
+use crate::{files::TextFile, reader::Citation};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header is looked for in this many rows that are not empty.
@@ -42,7 +42,9 @@ impl Row {
         // A comma is read as grouping, and as a decimal point.
         let adds_up = |column: usize, point: char| {
             let number = |row: &Self| {
-                let digits = row.cell(column).replace(|c: char| !c.is_ascii_digit() && c != point && c != '-', "");
+                let digits = row
+                    .cell(column)
+                    .replace(|c: char| !c.is_ascii_digit() && c != point && c != '-', "");
                 digits.replace(point, ".").parse::<f64>().ok()
             };
             let sum: f64 = above.iter().filter_map(number).sum();
@@ -58,7 +60,10 @@ impl Row {
     /// Whether it has nothing but units in brackets or signs, as `(EUR)` and `%` are.
     fn is_units(&self) -> bool {
         let is_bracketed = |text: &str| text.starts_with(['(', '[']) && text.ends_with([')', ']']);
-        let is_unit = |text: &str| is_bracketed(text) && !text.contains(char::is_numeric) || !text.contains(char::is_alphanumeric);
+        let is_unit = |text: &str| {
+            is_bracketed(text) && !text.contains(char::is_numeric)
+                || !text.contains(char::is_alphanumeric)
+        };
         self.texts().all(is_unit)
     }
 }
@@ -95,8 +100,9 @@ impl Table {
         let mut best: Option<((usize, bool, usize), u8, usize)> = None;
         let head = &text[..text.floor_char_boundary(1 << 20)];
         for separator in SEPARATORS {
-            let head: Vec<Record> =
-                records(&tightened(head, separator).0, separator).take(HEADER_ROWS).collect::<Result<_>>()?;
+            let head: Vec<Record> = records(&tightened(head, separator).0, separator)
+                .take(HEADER_ROWS)
+                .collect::<Result<_>>()?;
             for (index, record) in head.iter().enumerate() {
                 let known = record
                     .cells
@@ -144,7 +150,7 @@ impl Table {
                 let cell = |(key, text): (&String, String)| Field {
                     key: key.clone(),
                     text,
-                    place: Place { file: file.clone(), line },
+                    source: Citation { file: file.clone(), line },
                     ..Field::default()
                 };
                 rows.push(Row { line, cells: header.cells.iter().zip(cells).map(cell).collect() });
@@ -185,7 +191,8 @@ fn tightened(text: &str, separator: u8) -> (String, Option<usize>) {
             ('"', Some(_)) => closed = opened.take(),
             ('"', None) => {
                 let before = result.trim_end_matches(' ');
-                let starts_cell = before.bytes().last().is_none_or(|it| it == separator || it == b'\n');
+                let starts_cell =
+                    before.bytes().last().is_none_or(|it| it == separator || it == b'\n');
                 // A doubled quote stands for one.
                 opened = if starts_cell { Some(line) } else { just_closed };
                 result.truncate(if starts_cell { before.len() } else { result.len() });

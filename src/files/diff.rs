@@ -17,7 +17,8 @@ struct Change {
 pub fn unified(name: &str, text: &str, edits: &[Edit]) -> String {
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let changes = changes(text, &lines, edits);
-    let mut diff = if changes.is_empty() { String::new() } else { format!("--- {name}\n+++ {name}\n") };
+    let mut diff =
+        if changes.is_empty() { String::new() } else { format!("--- {name}\n+++ {name}\n") };
     let (mut old_done, mut new_done) = (0, 0);
     for hunk in changes.chunk_by(|a, b| b.lines.start - a.lines.end <= 2 * CONTEXT) {
         let start = hunk[0].lines.start.saturating_sub(CONTEXT);
@@ -30,7 +31,8 @@ pub fn unified(name: &str, text: &str, edits: &[Edit]) -> String {
             done = old.end;
         }
         body.extend(lines[done..end].iter().map(|&line| (' ', line)));
-        let (new_start, count) = (new_done + start - old_done, body.iter().filter(|it| it.0 != '-').count());
+        let (new_start, count) =
+            (new_done + start - old_done, body.iter().filter(|it| it.0 != '-').count());
         _ = writeln!(diff, "@@ -{} +{} @@", span(start, end - start), span(new_start, count));
         for (sign, line) in body {
             let end = if line.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
@@ -56,15 +58,22 @@ fn changes(text: &str, lines: &[&str], edits: &[Edit]) -> Vec<Change> {
         Some(*end)
     });
     let starts: Vec<usize> = std::iter::once(0).chain(ends).collect();
-    let line = |at: usize| (starts.partition_point(|&start| start <= at) - 1).min(lines.len().saturating_sub(1));
+    let line = |at: usize| {
+        (starts.partition_point(|&start| start <= at) - 1).min(lines.len().saturating_sub(1))
+    };
     let touched = |edit: &Edit| line(edit.range.start)..lines.len().min(line(edit.range.end) + 1);
-    let mut edits = Vec::from_iter(edits.iter().filter(|edit| text[edit.range.clone()] != edit.text));
+    let mut edits =
+        Vec::from_iter(edits.iter().filter(|edit| text[edit.range.clone()] != edit.text));
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
     let change = |group: &[&Edit]| {
         let lines = touched(group[0]).start..touched(group[group.len() - 1]).end;
         let start = starts[lines.start];
-        let inside = |edit: &&Edit| Edit { range: edit.range.start - start..edit.range.end - start, text: edit.text.clone() };
-        let new = edit::apply(&text[start..starts[lines.end]], &Vec::from_iter(group.iter().map(inside)));
+        let inside = |edit: &&Edit| Edit {
+            range: edit.range.start - start..edit.range.end - start,
+            text: edit.text.clone(),
+        };
+        let new =
+            edit::apply(&text[start..starts[lines.end]], &Vec::from_iter(group.iter().map(inside)));
         Change { lines, new }
     };
     edits.chunk_by(|a, b| touched(b).start <= touched(a).end).map(change).collect()

@@ -8,8 +8,13 @@ const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Encoding {
-    Utf8 { bom: bool },
-    Utf16 { bom: bool, big_endian: bool },
+    Utf8 {
+        bom: bool,
+    },
+    Utf16 {
+        bom: bool,
+        big_endian: bool,
+    },
     /// One that `chardetng` tells, such as Windows-1252 or Shift-JIS.
     Legacy(&'static encoding_rs::Encoding),
 }
@@ -104,10 +109,15 @@ fn one_byte_units(mut bytes: Vec<u8>) -> Result<(Encoding, String), Problem> {
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    let encoding = detector.guess(None, Utf8Detection::Deny);
+    // A few bytes fit many encodings. The hint settles such a tie for Windows-1252.
+    let encoding = detector.guess(Some(b"uk"), Utf8Detection::Deny);
     let text = encoding.decode_without_bom_handling(bytes).0;
     let is_exact = *encoding.encode(&text).0 == *bytes;
-    if is_exact { Ok((Encoding::Legacy(encoding), text.into_owned())) } else { Err(Problem::Unknown) }
+    if is_exact {
+        Ok((Encoding::Legacy(encoding), text.into_owned()))
+    } else {
+        Err(Problem::Unknown)
+    }
 }
 
 fn line_of(bytes: &[u8], at: usize) -> usize {

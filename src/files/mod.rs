@@ -44,6 +44,15 @@ impl TextFile {
         Ok(Self { path: Some(path.to_owned()), ..Self::from_reader(&name, file)? })
     }
 
+    /// Reads a file, or standard input for `-`.
+    pub fn read_or_stdin(path: &Path) -> Result<Self> {
+        if path == Path::new("-") {
+            Self::from_reader("<stdin>", std::io::stdin().lock())
+        } else {
+            Self::read(path)
+        }
+    }
+
     /// Reads and decodes a stream, such as standard input.
     pub fn from_reader(name: &str, reader: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();

@@ -7,7 +7,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
-use signal_hook::{consts::{SIGINT, SIGTERM}, flag, low_level};
+use signal_hook::{
+    consts::{SIGINT, SIGTERM},
+    flag, low_level,
+};
 use tempfile::NamedTempFile;
 
 /// Puts `new` in the file that `path` leads to, if that still holds `old`.

@@ -43,7 +43,12 @@ pub struct Decider<'a> {
 }
 
 impl<'a> Decider<'a> {
-    pub fn new(models: &'a dyn Models, document: &'a Document, threshold: f64, cancel: &'a Cancel) -> Self {
+    pub fn new(
+        models: &'a dyn Models,
+        document: &'a Document,
+        threshold: f64,
+        cancel: &'a Cancel,
+    ) -> Self {
         let readings = Readings::new(document, cancel);
         Self { models, document, threshold, readings, decided: HashMap::new() }
     }
@@ -81,7 +86,8 @@ impl<'a> Decider<'a> {
 
     /// For blanks that stand for one value.
     fn for_all(&mut self, linked: &[usize]) -> Result<Decision> {
-        let (document, blank, places) = (self.document, linked[0], &linked[..linked.len().min(PLACES)]);
+        let (document, blank, places) =
+            (self.document, linked[0], &linked[..linked.len().min(PLACES)]);
         let keyed = places.iter().find_map(|&place| document.keyed(place));
         if let Some(keyed) = keyed.as_ref().filter(|it| !it.is_doubtful && !it.may_be_outdated) {
             return Ok(by_key(keyed));
@@ -102,7 +108,10 @@ impl<'a> Decider<'a> {
             });
         };
         // Wording is most of what an editor asks for, so it does not wait for a whole pass.
-        if may_be_wording && document.notes().is_empty() && self.readings.glance(reader, blank)? > 0.8 {
+        if may_be_wording
+            && document.notes().is_empty()
+            && self.readings.glance(reader, blank)? > 0.8
+        {
             return Ok(Decision::Write);
         }
         let each = places.iter().map(|&place| self.readings.read(reader, place));
@@ -118,14 +127,18 @@ impl<'a> Decider<'a> {
     }
 
     fn by_reading(&self, blank: usize, reading: &Reading) -> Decision {
-        let values = candidates(reading, |value| self.document.fit(blank, value).ok().map(|it| it.text));
-        let rivals: Vec<Value> = values.iter().filter(|it| it.confidence >= PLAUSIBLE).cloned().collect();
+        let values =
+            candidates(reading, |value| self.document.fit(blank, value).ok().map(|it| it.text));
+        let rivals: Vec<Value> =
+            values.iter().filter(|it| it.confidence >= PLAUSIBLE).cloned().collect();
         let wants = |want| reading.wants(want) > 0.5;
         let reason = match values.first() {
             _ if wants(Want::Calculation) => Reason::Calculation,
             _ if wants(Want::Choice) => Reason::Choice,
             _ if wants(Want::Draft) => Reason::Draft,
-            _ if rivals.len() > 1 && reading.wants(Want::Disputed) > PLAUSIBLE => Reason::Conflict(rivals),
+            _ if rivals.len() > 1 && reading.wants(Want::Disputed) > PLAUSIBLE => {
+                Reason::Conflict(rivals)
+            }
             Some(best) if best.confidence >= self.threshold => match self.is_english(blank, best) {
                 true => return Decision::Copy(best.clone()),
                 false => Reason::ForeignNotes,
@@ -137,7 +150,8 @@ impl<'a> Decider<'a> {
     }
 
     fn is_english(&self, blank: usize, value: &Value) -> bool {
-        blanks::looks_english(&self.document.surroundings(blank)) && blanks::looks_english(&value.excerpt)
+        blanks::looks_english(&self.document.surroundings(blank))
+            && blanks::looks_english(&value.excerpt)
     }
 }
 
@@ -152,14 +166,19 @@ fn by_key(Keyed { values, .. }: &Keyed) -> Decision {
 /// A key wins, unless the reader finds it taken back, or that it is not about this blank.
 fn weigh(keyed: &Keyed, reading: &Reading, read: Decision) -> Decision {
     let is_of = |own: &Value, value: &Value| {
-        is_same(&own.text, &value.text) || own.source == value.source && own.text.contains(&value.text)
+        is_same(&own.text, &value.text)
+            || own.source == value.source && own.text.contains(&value.text)
     };
     let is_keyed = |value: &&Value| keyed.values.iter().any(|own| is_of(own, value));
     let support: f64 = reading.values.iter().filter(is_keyed).map(|it| it.confidence).sum();
     match read {
-        Decision::Copy(value) if keyed.is_doubtful || support < PLAUSIBLE / 3.0 => Decision::Copy(value),
+        Decision::Copy(value) if keyed.is_doubtful || support < PLAUSIBLE / 3.0 => {
+            Decision::Copy(value)
+        }
         Decision::Leave(Reason::Conflict(_), _) if keyed.values.len() < 2 => read,
-        Decision::Leave(..) if keyed.is_doubtful && (support < 0.5 || keyed.values.len() != 1) => read,
+        Decision::Leave(..) if keyed.is_doubtful && (support < 0.5 || keyed.values.len() != 1) => {
+            read
+        }
         _ => by_key(keyed),
     }
 }

@@ -5,16 +5,14 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{
-    Origin, Reason, Suggestion,
-    writer::{Cloze, Slot, needs_space_after, needs_space_before},
-};
+use super::{Origin, Reason, Suggestion};
 use crate::{
     blanks::{self, Blank, Format, Kind, Passage},
     edit::Edit,
     facts::{Fields, Keyed, Links, Names, Notes, Value},
     reader::{Excerpts, Sections},
     values::{Frame, Mismatch},
+    wording::{Cloze, Slot, needs_space_after, needs_space_before},
 };
 
 /// More would crowd the passage itself out of the model's window.
@@ -274,15 +272,25 @@ impl Document {
     /// from them, or goes on with another.
     fn stem(&self, blank: usize) -> &str {
         let (Blank { range, label, kind, .. }, frame) = (&self.blanks[blank], self.frame(blank));
-        let stem = &frame.before[frame.before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..];
-        let ends_word = !frame.after.starts_with(char::is_alphanumeric) && self.text[..range.start].ends_with(stem);
+        let stem =
+            &frame.before[frame.before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..];
+        let ends_word = !frame.after.starts_with(char::is_alphanumeric)
+            && self.text[..range.start].ends_with(stem);
         if label.is_none() && *kind == Kind::Underscores && ends_word { stem } else { "" }
     }
 
     /// The model's words, which start with the blank's stem. `None` if they cannot go there.
-    pub(super) fn wording(&self, blank: usize, words: &str, confidence: f64, origin: Origin) -> Option<Suggestion> {
+    pub(super) fn wording(
+        &self,
+        blank: usize,
+        words: &str,
+        confidence: f64,
+        origin: Origin,
+    ) -> Option<Suggestion> {
         let stem = self.stem(blank);
-        let rest = words.strip_prefix(stem).filter(|rest| !rest.is_empty() && self.has_room(blank, rest))?;
+        let rest = words
+            .strip_prefix(stem)
+            .filter(|rest| !rest.is_empty() && self.has_room(blank, rest))?;
         let mut suggestion = self.suggestion(blank, rest.trim_start(), confidence, origin);
         if !stem.is_empty() && !rest.starts_with(' ') {
             suggestion.replacement = suggestion.replacement.trim_start().to_owned();

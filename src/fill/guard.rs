@@ -1,7 +1,7 @@
 //! Where the model may write, and what it may not say there.
 
-use super::{Document, Writer};
-use crate::blanks;
+use super::Document;
+use crate::{blanks, wording::Writer};
 
 #[derive(Clone, Copy)]
 pub struct Guard<'a> {

@@ -116,7 +116,11 @@ impl Reason {
     pub(super) fn yields_to_guess(&self) -> bool {
         !matches!(
             self,
-            Self::Verbatim | Self::Conflict(_) | Self::OtherUnit(..) | Self::NoRoom(_) | Self::Filter
+            Self::Verbatim
+                | Self::Conflict(_)
+                | Self::OtherUnit(..)
+                | Self::NoRoom(_)
+                | Self::Filter
         )
     }
 }
@@ -130,7 +134,9 @@ impl Left {
     pub fn explanation(&self) -> String {
         let likely = self.candidates.iter().filter(|value| value.confidence >= 0.05);
         match Vec::from_iter(likely.map(quote)).join(" or ") {
-            all if all.is_empty() || matches!(self.reason, Reason::Conflict(_)) => self.reason.to_string(),
+            all if all.is_empty() || matches!(self.reason, Reason::Conflict(_)) => {
+                self.reason.to_string()
+            }
             all => format!("{}; perhaps {all}", self.reason),
         }
     }

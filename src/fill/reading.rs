@@ -54,7 +54,9 @@ impl Reading {
         let (share, mut mean) = (1.0 / all.len() as f64, Self::default());
         for Self { wants, values } in all {
             mean.wants.iter_mut().zip(wants).for_each(|(sum, it)| *sum += share * it);
-            values.into_iter().for_each(|it| mean.add(Value { confidence: share * it.confidence, ..it }));
+            values
+                .into_iter()
+                .for_each(|it| mean.add(Value { confidence: share * it.confidence, ..it }));
         }
         mean.sorted()
     }
@@ -103,7 +105,11 @@ impl<'a> Readings<'a> {
             let Actions { wants, declines, copies } = &pass.actions[blank - section.blanks.start];
             let declines = declines.max(1e-4);
             total += (1.0 - declines) / declines;
-            reading.wants.iter_mut().zip(wants).for_each(|(sum, it)| *sum += it / passes.len() as f64);
+            reading
+                .wants
+                .iter_mut()
+                .zip(wants)
+                .for_each(|(sum, it)| *sum += it / passes.len() as f64);
             for value in copies.iter().filter_map(|span| self.value(pass, &section, blank, span)) {
                 reading.add(Value { confidence: value.confidence / declines, ..value });
             }
@@ -118,17 +124,26 @@ impl<'a> Readings<'a> {
         let queries: Vec<String> = section.blanks.clone().map(|it| sections.query(it)).collect();
         let mut chosen = Vec::new();
         if section.pieces.len() < sections.pieces.len() {
-            let (rest, budget) = (self.document.excerpts(), FROM_DOCUMENT[usize::from(!notes.is_empty())]);
-            let is_elsewhere = |piece| !section.pieces.contains(&piece) && rest.all()[piece].text.len() > 12;
+            let (rest, budget) =
+                (self.document.excerpts(), FROM_DOCUMENT[usize::from(!notes.is_empty())]);
+            let is_elsewhere =
+                |piece| !section.pieces.contains(&piece) && rest.all()[piece].text.len() > 12;
             let found = rest.retrieve(&queries, budget, is_elsewhere).into_iter();
-            chosen.extend(found.flat_map(|it| Excerpt::of_line(&rest.all()[it].text, &rest.all()[it].place)));
+            chosen.extend(
+                found.flat_map(|it| Excerpt::of_line(&rest.all()[it].text, &rest.all()[it].source)),
+            );
         }
         let files = notes.excerpts();
         if files.tokens() <= WHOLE {
             chosen.extend_from_slice(files.all());
         } else {
             let budget = (WHOLE / sections.count()).max(LEAST_RETRIEVED);
-            chosen.extend(files.retrieve(&queries, budget, |_| true).into_iter().map(|it| files.all()[it].clone()));
+            chosen.extend(
+                files
+                    .retrieve(&queries, budget, |_| true)
+                    .into_iter()
+                    .map(|it| files.all()[it].clone()),
+            );
         }
         chosen.extend(notes.row_excerpts().into_iter().scan(0, |cost, excerpt| {
             *cost += reader::tokens(&excerpt.text);
@@ -142,19 +157,20 @@ impl<'a> Readings<'a> {
         let (mut notes, mut excerpts) = (String::new(), Vec::<(usize, Excerpt)>::new());
         for excerpt in window {
             if let Some((_, last)) = excerpts.last() {
-                notes.push(if last.place == excerpt.place { ' ' } else { '\n' });
+                notes.push(if last.source == excerpt.source { ' ' } else { '\n' });
             }
             let start = notes.len();
             notes.push_str(&excerpt.text);
             excerpts.push((start, excerpt));
         }
-        let actions = reader.read(&notes, &self.document.sections().pieces[section.pieces.clone()])?;
+        let actions =
+            reader.read(&notes, &self.document.sections().pieces[section.pieces.clone()])?;
         Ok(Pass { notes, excerpts, actions })
     }
 
     fn value(&self, pass: &Pass, section: &Section, blank: usize, span: &Span) -> Option<Value> {
         let frame = self.document.frame(blank);
-        let (text, Excerpt { text: excerpt, place }) = match span.piece {
+        let (text, Excerpt { text: excerpt, source }) = match span.piece {
             Some(piece) => {
                 let own = self.document.sections().excerpt(section.pieces.start + piece);
                 own.text.get(span.range.clone())?;
@@ -163,18 +179,21 @@ impl<'a> Readings<'a> {
             None => pass.quote(values::widen(&pass.notes, span.range.clone(), &frame))?,
         };
         let is_value = text.contains(char::is_alphanumeric) && !values::is_placeholder(&text);
-        is_value.then_some(Value { text, source: place, excerpt, confidence: span.probability })
+        is_value.then_some(Value { text, source, excerpt, confidence: span.probability })
     }
 }
 
 impl Pass {
     /// Some bytes of the notes and the excerpt that they start in, unless they skip part of a source.
     fn quote(&self, range: Range<usize>) -> Option<(String, Excerpt)> {
-        let index = |at: usize| self.excerpts.partition_point(|(start, _)| *start <= at).checked_sub(1);
+        let index =
+            |at: usize| self.excerpts.partition_point(|(start, _)| *start <= at).checked_sub(1);
         let own = self.excerpts.get(index(range.start)?..=index(range.end.checked_sub(1)?)?)?;
         let mut text = self.notes[range].to_owned();
         for [(_, upper), (_, lower)] in own.array_windows() {
-            if upper.place.file != lower.place.file || lower.place.line.checked_sub(upper.place.line)? > 1 {
+            if upper.source.file != lower.source.file
+                || lower.source.line.checked_sub(upper.source.line)? > 1
+            {
                 return None;
             } else if upper.text.len() >= WRAPPED {
                 text = text.replacen("\n> ", "\n", 1).replacen('\n', " ", 1);
@@ -186,7 +205,8 @@ impl Pass {
 
 /// The excerpts of each pass, in windows of about one size. There is always one.
 fn windows(excerpts: Vec<Excerpt>) -> Vec<Vec<Excerpt>> {
-    let cost = |excerpts: &[Excerpt]| excerpts.iter().map(|it| reader::tokens(&it.text)).sum::<usize>();
+    let cost =
+        |excerpts: &[Excerpt]| excerpts.iter().map(|it| reader::tokens(&it.text)).sum::<usize>();
     let total = cost(&excerpts);
     if total <= PASS {
         return vec![excerpts];

@@ -9,9 +9,8 @@ use super::{
     decision::{Decider, Decision},
     document::Role,
     guard::Guard,
-    writer::Slot,
 };
-use crate::{cancel::Cancel, facts::Value};
+use crate::{cancel::Cancel, facts::Value, wording::Slot};
 
 /// The model sees the values of this many blanks on each side.
 pub(super) const NEIGHBOURS: usize = 2;
@@ -31,7 +30,8 @@ pub fn suggest(
     let decision = decider.decide(blank)?;
     let (top, prefix) = (options.top.max(1), options.demand.prefix.to_lowercase());
     let offer = |value: &Value| {
-        let origin = Origin::Offered { source: value.source.to_string(), excerpt: value.excerpt.clone() };
+        let origin =
+            Origin::Offered { source: value.source.to_string(), excerpt: value.excerpt.clone() };
         document.suggestion(blank, &value.text, value.confidence, origin)
     };
     let mut found = match &decision {
@@ -58,13 +58,16 @@ pub fn suggest(
         Some(value) => Role::Text(value.clone()),
         None => document.bystander(other),
     };
-    let candidates = guard.writer.write(&document.cloze(passage, role).0, top, options.search, cancel)?;
+    let candidates =
+        guard.writer.write(&document.cloze(passage, role).0, top, options.search, cancel)?;
     let written = candidates.iter().flat_map(|candidate| candidate.fills.iter().flatten());
     let written = Vec::from_iter(written.map(|fill| (fill.text.as_str(), fill.probability)));
     // Whoever types the start of a fill has decided.
-    let is_open = decision == Decision::Write && (!prefix.is_empty() || !guard.writer.disagree(&written)?);
+    let is_open =
+        decision == Decision::Write && (!prefix.is_empty() || !guard.writer.disagree(&written)?);
     for (text, probability) in written {
-        let origin = if is_open && !guard.invents(blank, text) { Origin::Written } else { Origin::Guess };
+        let origin =
+            if is_open && !guard.invents(blank, text) { Origin::Written } else { Origin::Guess };
         let new = document.wording(blank, text, probability, origin);
         found.extend(new.filter(|new| found.iter().all(|old| old.text != new.text)));
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::{
-    Document, Models, Writer,
+    Document, Models,
     decision::{Decider, Decision},
 };
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
     facts::{Notes, Table},
     files::TextFile,
     reader::{Actions, Piece, Reader, Span, Want},
+    wording::Writer,
 };
 
 /// For every blank, it wants one thing and points at these words, where the notes have them.
@@ -29,8 +30,13 @@ impl Reader for StandIn {
         };
         let copies: Vec<Span> = spans.iter().filter_map(span).collect();
         let declines = 1.0 - copies.iter().map(|it| it.probability).sum::<f64>();
-        let actions = Actions { wants: Want::ALL.map(|it| f64::from(it == want)), declines, copies };
-        Ok(canvas.iter().filter(|it| matches!(it, Piece::Blank(_))).map(|_| actions.clone()).collect())
+        let actions =
+            Actions { wants: Want::ALL.map(|it| f64::from(it == want)), declines, copies };
+        Ok(canvas
+            .iter()
+            .filter(|it| matches!(it, Piece::Blank(_)))
+            .map(|_| actions.clone())
+            .collect())
     }
 }
 
@@ -54,18 +60,29 @@ fn notes(text: &str) -> Notes {
 
 fn decisions(template: &str, notes: Notes, models: &StandIn) -> String {
     let blanks = blanks::find(template, Format::Markdown, &notes.rules(&Rules::default())).unwrap();
-    let (document, cancel) = (Document::new(template.into(), Format::Markdown, blanks, Arc::new(notes)), Cancel::default());
+    let (document, cancel) = (
+        Document::new(template.into(), Format::Markdown, blanks, Arc::new(notes)),
+        Cancel::default(),
+    );
     let mut decider = Decider::new(models, &document, 0.75, &cancel);
     let show = |blank| match decider.decide(blank).unwrap() {
         Decision::Copy(value) => format!("{} ({})", value.text, value.source),
         Decision::Write => "write".to_owned(),
-        Decision::Leave(reason, values) => format!("{reason} {:?}", Vec::from_iter(values.iter().map(|it| &it.text))),
+        Decision::Leave(reason, values) => {
+            format!("{reason} {:?}", Vec::from_iter(values.iter().map(|it| &it.text)))
+        }
     };
     Vec::from_iter((0..document.blanks().len()).map(show)).join("; ")
 }
 
 #[track_caller]
-fn check(template: &str, prose: &str, want: Want, spans: &'static [(&'static str, f64)], expected: &str) {
+fn check(
+    template: &str,
+    prose: &str,
+    want: Want,
+    spans: &'static [(&'static str, f64)],
+    expected: &str,
+) {
     assert_eq!(decisions(template, notes(prose), &StandIn(Some((want, spans)))), expected);
 }
 
@@ -93,7 +110,13 @@ fn a_row_outranks_the_notes_and_an_empty_cell_stays_empty() {
 #[test]
 fn a_sure_span_is_copied_whole_and_an_unsure_one_is_offered() {
     let prose = "Call on Monday.\nThey offered €1 200 000, then €900 000.";
-    check("It costs €___.", prose, Want::Fact, &[("€1", 0.5), ("200 000", 0.45)], "1 200 000 (n.md:2)");
+    check(
+        "It costs €___.",
+        prose,
+        Want::Fact,
+        &[("€1", 0.5), ("200 000", 0.45)],
+        "1 200 000 (n.md:2)",
+    );
     let unsure = r#"not found in the notes ["900 000", "1 200 000"]"#;
     check("It costs €___.", prose, Want::Fact, &[("900", 0.5), ("200", 0.3)], unsure);
     let conflict = r#"the sources disagree: "€900 000" (n.md:2), "€1 200 000" (n.md:2) ["€900 000", "€1 200 000"]"#;
@@ -102,21 +125,45 @@ fn a_sure_span_is_copied_whole_and_an_unsure_one_is_offered() {
 
 #[test]
 fn two_extents_of_a_name_are_one_answer() {
-    check("Dear [Name],", "Met Ada Quill.", Want::Fact, &[("Ada Quill", 0.6), ("Ada", 0.37)], "Ada Quill (n.md:1)");
+    check(
+        "Dear [Name],",
+        "Met Ada Quill.",
+        Want::Fact,
+        &[("Ada Quill", 0.6), ("Ada", 0.37)],
+        "Ada Quill (n.md:1)",
+    );
 }
 
 #[test]
 fn only_a_bare_blank_gets_wording() {
     let left = "not found in the notes []";
-    check("Let us ___ [Your Reason] for $___, TBD.", "", Want::Wording, &[], &format!("write; {left}; {left}; {left}"));
+    check(
+        "Let us ___ [Your Reason] for $___, TBD.",
+        "",
+        Want::Wording,
+        &[],
+        &format!("write; {left}; {left}; {left}"),
+    );
     check("It was ___.", "", Want::Fact, &[], left);
 }
 
 #[test]
 fn nothing_is_copied_into_a_sum_a_choice_or_another_language() {
-    check("In all [Total].", "It is $5 each.", Want::Calculation, &[("$5", 0.97)], r#"it wants a value that must be worked out ["$5"]"#);
+    check(
+        "In all [Total].",
+        "It is $5 each.",
+        Want::Calculation,
+        &[("$5", 0.97)],
+        r#"it wants a value that must be worked out ["$5"]"#,
+    );
     let foreign = r#"the text is not English, so the reader only offers values ["Ada"]"#;
-    check("Wir danken Ihnen für die Lieferung und grüßen [Name].", "Es war Ada.", Want::Fact, &[("Ada", 0.97)], foreign);
+    check(
+        "Wir danken Ihnen für die Lieferung und grüßen [Name].",
+        "Es war Ada.",
+        Want::Fact,
+        &[("Ada", 0.97)],
+        foreign,
+    );
 }
 
 #[test]
@@ -124,7 +171,13 @@ fn a_key_wins_unless_it_is_taken_back() {
     let prose = "Venue: Barn\nThe roof leaks, so make it the Hall.";
     check("At [Venue].", prose, Want::Fact, &[("Hall", 0.8), ("Barn", 0.15)], "Barn (n.md:1)");
     check("At [Venue].", prose, Want::Fact, &[("Hall", 0.97)], "Hall (n.md:2)");
-    check("On [Date].", "From: Ada\nDate: 3 May\nSubject: Hi", Want::Fact, &[("3 May", 0.1)], r#"not found in the notes ["3 May"]"#);
+    check(
+        "On [Date].",
+        "From: Ada\nDate: 3 May\nSubject: Hi",
+        Want::Fact,
+        &[("3 May", 0.1)],
+        r#"not found in the notes ["3 May"]"#,
+    );
 }
 
 #[test]
@@ -132,6 +185,12 @@ fn a_value_is_found_wherever_it_lies_in_long_notes() {
     for lines in [100, 3000] {
         let filler = "The van was washed and the yard was swept.\n".repeat(lines);
         let prose = format!("{filler}The gate code is 7731 from now on.\n{}", &filler[..860]);
-        check("Enter ___ at the gate.", &prose, Want::Fact, &[("7731", 0.97)], &format!("7731 (n.md:{})", lines + 1));
+        check(
+            "Enter ___ at the gate.",
+            &prose,
+            Want::Fact,
+            &[("7731", 0.97)],
+            &format!("7731 (n.md:{})", lines + 1),
+        );
     }
 }

@@ -16,8 +16,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 
 use crate::blanks::{Kind, Rules};
+use crate::fetch;
 use crate::files::TextFile;
-use crate::runtime::{self, Device};
+use crate::runtime::Device;
 
 pub const FILE_NAME: &str = "lacuna.toml";
 const VERSION: i64 = 1;
@@ -231,7 +232,7 @@ fn from_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
 /// What a model's name in the settings of the folder `root` means from anywhere. A URL, a
 /// repository, and a bare word that is not in the folder stay as they are. The rest are paths.
 pub fn model_in(root: &Path, model: &str) -> Result<String> {
-    if model.is_empty() || runtime::is_remote(model) {
+    if model.is_empty() || fetch::is_remote(model) {
         return Ok(model.to_owned());
     }
     // Windows logs in to another machine just to see whether a file is there.

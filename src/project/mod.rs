@@ -63,7 +63,11 @@ impl Project {
         Self::new(self.config.clone(), self.notes.with_row(row))
     }
 
-    pub fn find_blanks(&self, text: &str, format: Format) -> Result<Vec<blanks::Blank>, LimitError> {
+    pub fn find_blanks(
+        &self,
+        text: &str,
+        format: Format,
+    ) -> Result<Vec<blanks::Blank>, LimitError> {
         blanks::find(text, format, &self.rules)
     }
 

@@ -1,6 +1,10 @@
 //! The lines of the sources, and which of them to read when there are too many.
 
-use std::{collections::HashMap, fmt, sync::{Arc, OnceLock}};
+use std::{
+    collections::HashMap,
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
 use rust_stemmers::{Algorithm, Stemmer};
 
@@ -13,13 +17,13 @@ const MAX_POSTINGS: usize = 5000;
 
 /// A line of a source.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct Citation {
     /// `None` for the document itself.
     pub file: Option<Arc<str>>,
     pub line: usize,
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Citation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.file {
             Some(file) => write!(formatter, "{file}:{}", self.line),
@@ -32,14 +36,15 @@ impl fmt::Display for Place {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Excerpt {
     pub text: String,
-    pub place: Place,
+    pub source: Citation,
 }
 
 impl Excerpt {
     /// Those of one line, with single spaces. An empty line has none.
-    pub fn of_line(line: &str, place: &Place) -> Vec<Self> {
+    pub fn of_line(line: &str, source: &Citation) -> Vec<Self> {
         let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
-        let excerpt = |text: &str| Self { text: text.trim_end().to_owned(), place: place.clone() };
+        let excerpt =
+            |text: &str| Self { text: text.trim_end().to_owned(), source: source.clone() };
         cut(&line).map(excerpt).collect()
     }
 }
@@ -48,8 +53,10 @@ impl Excerpt {
 pub(super) fn cut(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let head = &text[..text.floor_char_boundary(LONGEST)];
-        let after = |mark: &&str| head.rfind(mark).filter(|&at| at > LONGEST / 8).map(|at| at + mark.len());
-        let end = [". ", "。", "; ", ", ", " "].iter().find_map(after).filter(|_| text.len() > LONGEST);
+        let after =
+            |mark: &&str| head.rfind(mark).filter(|&at| at > LONGEST / 8).map(|at| at + mark.len());
+        let end =
+            [". ", "。", "; ", ", ", " "].iter().find_map(after).filter(|_| text.len() > LONGEST);
         let (part, rest) = text.split_at(end.unwrap_or(head.len()));
         text = rest;
         (!part.is_empty()).then_some(part)
@@ -91,12 +98,18 @@ impl Excerpts {
 
     /// The excerpts most like the `queries` that fit in a `budget` of tokens, in their own order.
     /// What follows a likely one comes along, since it may take it back.
-    pub fn retrieve(&self, queries: &[String], budget: usize, allows: impl Fn(usize) -> bool) -> Vec<usize> {
+    pub fn retrieve(
+        &self,
+        queries: &[String],
+        budget: usize,
+        allows: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
         let mut votes: HashMap<usize, f64> = HashMap::new();
         for query in queries {
             let best = ranked(self.scores(query)).into_iter().filter(|&index| allows(index));
             for (rank, index) in (1..).zip(best.take(VOTES)) {
-                for (near, share) in [(index, 1.0), (index + 1, 0.4), (index.wrapping_sub(1), 0.2)] {
+                for (near, share) in [(index, 1.0), (index + 1, 0.4), (index.wrapping_sub(1), 0.2)]
+                {
                     *votes.entry(near).or_default() += share / f64::from(rank * rank);
                 }
             }
@@ -122,7 +135,9 @@ impl Excerpts {
         let mut scores = HashMap::new();
         for list in own.iter().filter_map(|stem| postings.get(stem)) {
             let rarity = (1.0 + self.all.len() as f64 / list.len() as f64).ln().powi(2);
-            list.iter().take(MAX_POSTINGS).for_each(|&index| *scores.entry(index).or_default() += rarity);
+            list.iter()
+                .take(MAX_POSTINGS)
+                .for_each(|&index| *scores.entry(index).or_default() += rarity);
         }
         scores
     }
@@ -167,8 +182,10 @@ mod tests {
     fn a_likely_line_is_retrieved_with_the_one_that_takes_it_back() {
         let mut lines = vec!["The van was washed and the yard was swept."; 200];
         (lines[120], lines[121]) = ("Deliveries start on 3 May.", "No, make that the 10th.");
-        let all = lines.iter().flat_map(|line| Excerpt::of_line(line, &Place::default()));
-        let found = Excerpts::new(all.collect()).retrieve(&["The first delivery is on".into()], 20, |_| true);
+        let all = lines.iter().flat_map(|line| Excerpt::of_line(line, &Citation::default()));
+        let found =
+            Excerpts::new(all.collect())
+                .retrieve(&["The first delivery is on".into()], 20, |_| true);
         assert_eq!(found, [120, 121]);
     }
 

@@ -13,10 +13,10 @@ use std::{ops::Range, sync::Arc};
 
 use anyhow::Result;
 pub(crate) use canvas::spelled;
-pub(crate) use excerpts::{Excerpt, Excerpts, Place, tokens};
-pub(crate) use sections::{Section, Sections};
 pub use canvas::{Piece, canvas};
+pub(crate) use excerpts::{Citation, Excerpt, Excerpts, tokens};
 pub use scores::Scores;
+pub(crate) use sections::{Section, Sections};
 pub use window::{LONGEST_SPAN, Window};
 
 /// What a blank asks for, in the order of the network's outputs.

@@ -48,7 +48,13 @@ impl Scores {
     pub(crate) fn fit(&self, window: &Window) -> bool {
         let (blanks, tokens) = (window.masks.len(), window.tokens.len());
         [&self.starts, &self.declines, &self.ends, &self.spans, &self.wants].map(Vec::len)
-            == [blanks * tokens, blanks, blanks * tokens, tokens * LONGEST_SPAN, blanks * Want::ALL.len()]
+            == [
+                blanks * tokens,
+                blanks,
+                blanks * tokens,
+                tokens * LONGEST_SPAN,
+                blanks * Want::ALL.len(),
+            ]
     }
 
     /// A blank's likely actions, best first.

@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Excerpt, Excerpts, Piece, Place, canvas::pieces, excerpts::{cut, tokens}};
+use super::{
+    Citation, Excerpt, Excerpts, Piece,
+    canvas::pieces,
+    excerpts::{cut, tokens},
+};
 use crate::blanks::{self, Blank, Passage};
 
 /// In tokens: the most in a section, and the text that it has before its first blank and after its
@@ -30,14 +34,22 @@ pub struct Section {
 
 impl Sections {
     pub fn new(text: &str, blanks: &[Blank], passages: &[Passage]) -> Self {
-        let mut all = Self { pieces: Vec::new(), lines: Vec::new(), starts: vec![0], blanks: Vec::new(), sections: Vec::new() };
+        let mut all = Self {
+            pieces: Vec::new(),
+            lines: Vec::new(),
+            starts: vec![0],
+            blanks: Vec::new(),
+            sections: Vec::new(),
+        };
         let mut lines = (1..).zip(blanks::lines(text)).peekable();
         for (index, passage) in passages.iter().enumerate() {
             while lines.next_if(|(_, line)| line.end < passage.range.start).is_some() {}
             let line = lines.peek().map_or(1, |(number, _)| *number);
             for piece in pieces(text, blanks, passages, index) {
                 match piece {
-                    Piece::Text(text) => cut(&text).for_each(|it| all.add(Piece::Text(it.into()), line)),
+                    Piece::Text(text) => {
+                        cut(&text).for_each(|it| all.add(Piece::Text(it.into()), line))
+                    }
                     blank => all.add(blank, line),
                 }
             }
@@ -75,7 +87,8 @@ impl Sections {
     }
 
     fn section(&self, pieces: Range<usize>) -> Section {
-        let [start, end] = [pieces.start, pieces.end].map(|at| self.blanks.partition_point(|&it| it < at));
+        let [start, end] =
+            [pieces.start, pieces.end].map(|at| self.blanks.partition_point(|&it| it < at));
         Section { pieces, blanks: start..end }
     }
 
@@ -115,18 +128,24 @@ impl Sections {
     /// A blank's label and the words beside it, to retrieve notes by.
     pub fn query(&self, blank: usize) -> String {
         let piece = self.blanks[blank];
-        let words = |at: usize| match self.pieces.get(at).filter(|_| self.lines[at] == self.lines[piece]) {
-            Some(Piece::Text(text) | Piece::Blank(text)) => Vec::from_iter(text.split_whitespace()),
-            None => Vec::new(),
-        };
+        let words =
+            |at: usize| match self.pieces.get(at).filter(|_| self.lines[at] == self.lines[piece]) {
+                Some(Piece::Text(text) | Piece::Blank(text)) => {
+                    Vec::from_iter(text.split_whitespace())
+                }
+                None => Vec::new(),
+            };
         let (before, after) = (words(piece.wrapping_sub(1)), words(piece + 1));
-        [&before[before.len().saturating_sub(8)..], &words(piece), &after[..after.len().min(5)]].concat().join(" ")
+        [&before[before.len().saturating_sub(8)..], &words(piece), &after[..after.len().min(5)]]
+            .concat()
+            .join(" ")
     }
 
     /// A piece of text as a source.
     pub fn excerpt(&self, piece: usize) -> Excerpt {
-        let text = if let Piece::Text(text) = &self.pieces[piece] { text.clone() } else { String::new() };
-        Excerpt { text, place: Place { file: None, line: self.lines[piece] } }
+        let text =
+            if let Piece::Text(text) = &self.pieces[piece] { text.clone() } else { String::new() };
+        Excerpt { text, source: Citation { file: None, line: self.lines[piece] } }
     }
 
     /// One for each piece.
@@ -142,13 +161,21 @@ mod tests {
 
     #[test]
     fn every_blank_of_a_long_document_is_in_a_section_of_bounded_size() {
-        let text = format!("{}\n\n{}", "Pay [Client Name] by ___. ".repeat(300), "No blank is here. ".repeat(900));
+        let text = format!(
+            "{}\n\n{}",
+            "Pay [Client Name] by ___. ".repeat(300),
+            "No blank is here. ".repeat(900)
+        );
         let blanks = blanks::find(&text, Format::Text, &Rules::default()).unwrap();
-        let sections = Sections::new(&text, &blanks, &blanks::passages(&text, Format::Text, &blanks));
+        let sections =
+            Sections::new(&text, &blanks, &blanks::passages(&text, Format::Text, &blanks));
         assert_eq!(blanks.len(), 600);
         for blank in 0..blanks.len() {
             for section in [sections.of(blank), sections.near(blank)] {
-                assert!(section.blanks.contains(&blank) && sections.tokens(&section.pieces) < 2 * LARGEST);
+                assert!(
+                    section.blanks.contains(&blank)
+                        && sections.tokens(&section.pieces) < 2 * LARGEST
+                );
             }
         }
     }

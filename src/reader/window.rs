@@ -75,7 +75,8 @@ impl Window {
     fn add_text(&mut self, start: usize, label_end: usize, tokenise: Tokenise) -> Result<()> {
         for (token, range) in tokenise(&self.text[start..])? {
             let end = self.text.ceil_char_boundary(start + range.end);
-            let typed = self.text[self.text.floor_char_boundary(start + range.start)..end].trim_start();
+            let typed =
+                self.text[self.text.floor_char_boundary(start + range.start)..end].trim_start();
             let first = end - typed.len();
             self.tokens.push(token);
             self.places.push((first >= label_end).then_some(first..first + typed.trim_end().len()));
@@ -111,12 +112,18 @@ impl Window {
         };
         let span = |(start, found): (usize, &str)| {
             let (all, end) = (0..self.tokens.len(), start + found.len());
-            let (first, last) = (all.clone().find(holding(start))?, all.rev().find(holding(end - 1))?);
+            let (first, last) =
+                (all.clone().find(holding(start))?, all.rev().find(holding(end - 1))?);
             let is_whole = self.is_boundary(start) && self.is_boundary(end);
             (is_whole && self.opens(first) && self.ends(first).any(|it| it == last))
                 .then_some((first, last))
         };
-        self.text.replace('\n', " ").match_indices(value).filter(|_| !value.is_empty()).filter_map(span).collect()
+        self.text
+            .replace('\n', " ")
+            .match_indices(value)
+            .filter(|_| !value.is_empty())
+            .filter_map(span)
+            .collect()
     }
 
     fn place(&self, token: usize) -> Option<&Range<usize>> {

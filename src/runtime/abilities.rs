@@ -17,7 +17,7 @@ pub enum Ability {
 }
 
 /// What a classifier makes of a text.
-pub struct Verdict {
+pub struct Classification {
     /// For each token; they add up to 1.
     pub attention: Vec<f32>,
     /// The log-probability of each style.
@@ -57,17 +57,18 @@ impl Model {
         )
     }
 
-    /// A classifier's verdict on each of some texts, none of them empty.
-    pub fn classify(&self, texts: &[&[Token]]) -> Result<Vec<Verdict>> {
+    /// What a classifier makes of each of some texts, none of them empty.
+    pub fn classify(&self, texts: &[&[Token]]) -> Result<Vec<Classification>> {
         self.require(Ability::Classify)?;
         ensure!(texts.iter().all(|text| !text.is_empty()), "an empty text has no style");
         let outputs = self.graph.run(&scratch::padded(texts)?.0, &["attention", "styles"], &[])?;
         let [attention, styles] = ["attention", "styles"].map(|it| outputs.rows(it, texts.len()));
-        let verdict = |((text, attention), styles): ((&&[Token], &[f32]), &[f32])| Verdict {
-            attention: attention.iter().copied().take(text.len()).collect(),
-            styles: styles.to_vec(),
-        };
-        Ok(texts.iter().zip(attention?).zip(styles?).map(verdict).collect())
+        let classification =
+            |((text, attention), styles): ((&&[Token], &[f32]), &[f32])| Classification {
+                attention: attention.iter().copied().take(text.len()).collect(),
+                styles: styles.to_vec(),
+            };
+        Ok(texts.iter().zip(attention?).zip(styles?).map(classification).collect())
     }
 }
 

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use lacuna_onnx::Precision;
 use serde::{Deserialize, Deserializer, de};
 
-use super::cache::env_path;
+use crate::fetch::cache::env_path;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Device {

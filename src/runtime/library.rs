@@ -10,13 +10,11 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use ort::{environment::Environment, logging::LogLevel};
 
-use super::{
-    Device, Progress, Settings,
-    cache::env_path,
-    has_nvidia_driver,
-    wheel::{OTHER_WAYS, Wheel},
+use super::{Device, Settings, has_nvidia_driver};
+use crate::{
+    cancel::Cancel,
+    fetch::{OTHER_WAYS, Progress, Wheel, cache::env_path},
 };
-use crate::cancel::Cancel;
 
 #[derive(Clone)]
 pub struct Runtime {

@@ -1,23 +1,23 @@
-//! A bundle loaded on a device, and what must be downloaded to get there.
+//! A bundle loaded on a device.
 
-use std::{path::PathBuf, thread};
+use std::{fs, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use lacuna_onnx::{Architecture, Manifest, Precision, Specials};
 
 use super::{
-    Ability, Device, Download, Progress, Runtime, Settings, Source, Vocabulary,
+    Device, Runtime, Settings, Vocabulary,
     adapter::{self, Adapter},
     graph::{self, Graph},
     has_nvidia_driver,
-    library::{ensure_runtime, wanted_wheel},
+    library::ensure_runtime,
     paper::{self, Paper},
-    reader,
     scratch::{self, WordsOnly},
 };
 use crate::{
     blm::{Network, Phrasebook, Token},
     cancel::Cancel,
+    fetch::{Bundle, Progress, Source},
 };
 
 pub struct Model {
@@ -31,32 +31,6 @@ pub struct Model {
     pub(crate) fallback: Option<String>,
     pub(super) graph: Graph,
     sides: Option<Graph>,
-}
-
-/// What [`Model::load`] would fetch, as far as that is known before it starts. Settings that are
-/// wrong give nothing here, and their error there.
-pub fn downloads(settings: &Settings) -> Vec<Download> {
-    let (Ok(source), Ok(wheel)) = (Source::find(settings.model.as_deref()), wanted_wheel(settings))
-    else {
-        return Vec::new();
-    };
-    let model = source.missing(settings.precisions(settings.device)[0]);
-    wheel.map(|wheel| wheel.download()).into_iter().chain(model).collect()
-}
-
-/// Fetches and builds all that the settings need, even for a GPU that this machine lacks. A model
-/// that its address does not pin is brought up to date. Returns the bundle's folder.
-pub fn pull(settings: &Settings, progress: &dyn Progress, cancel: &Cancel) -> Result<PathBuf> {
-    let source = Source::find(settings.model.as_deref())?;
-    if let Source::Remote(remote) = &source {
-        remote.refresh(progress, cancel)?;
-    }
-    ensure_runtime(settings, progress, cancel)?;
-    let bundle = source.ensure(&settings.precisions(settings.device), progress, cancel)?;
-    if let (Architecture::Adapter(_), Some(name)) = (&bundle.manifest.architecture, reader::chosen()) {
-        reader::bundle(&name, progress, cancel)?;
-    }
-    Ok(bundle.folder)
 }
 
 impl Model {
@@ -101,7 +75,10 @@ impl Model {
         }
         let bundle = source.ensure(&settings.precisions(device), progress, cancel)?;
         let name = &bundle.manifest.name;
-        ensure!(!bundle.manifest.is_reader(), "{name} is a reader; name it in LACUNA_READER instead");
+        ensure!(
+            !bundle.manifest.is_reader(),
+            "{name} is a reader; name it in LACUNA_READER instead"
+        );
         let (folder, precision) = (&bundle.folder, bundle.precision);
         let load = |file: String, inputs: &[&str]| {
             Graph::load(options()?, device, &folder.join(file), inputs)
@@ -133,7 +110,7 @@ impl Model {
         });
         let (vocabulary, (graph, sides)) = (vocabulary?, graphs?);
         Ok(Self {
-            phrasebook: bundle.phrasebook()?,
+            phrasebook: phrasebook(&bundle)?,
             manifest: bundle.manifest,
             vocabulary,
             device,
@@ -173,7 +150,7 @@ impl Model {
         let pick = |((text, index), row): (&(Vec<Token>, usize), Vec<f32>)| {
             row.get(text[*index] as usize).map_or(f64::NEG_INFINITY, |&value| value.into())
         };
-        self.can(Ability::Mask).then(|| {
+        matches!(self.manifest.architecture, Architecture::Adapter(_)).then(|| {
             let rows = self.adapter().words(&Vec::from_iter(texts.iter().map(question)))?;
             Ok(texts.iter().zip(rows).map(pick).collect())
         })
@@ -183,4 +160,13 @@ impl Model {
     pub(crate) fn fills_jointly(&self) -> bool {
         self.sides.is_some()
     }
+}
+
+fn phrasebook(bundle: &Bundle) -> Result<Option<Phrasebook>> {
+    let Some(file) = bundle.manifest.files.get(Manifest::PHRASES) else { return Ok(None) };
+    let (path, limit) = (bundle.folder.join(Manifest::PHRASES), Manifest::MOST_PHRASE_BYTES);
+    ensure!(file.bytes <= limit, "{} is over {limit} bytes", path.display());
+    let lines =
+        fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(Some(Phrasebook::parse(&lines)))
 }

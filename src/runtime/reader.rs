@@ -13,13 +13,13 @@ use lacuna_onnx::{Architecture, EncoderSource, Manifest, Precision, reader::ADAP
 use ort::value::{DynValue, Tensor};
 
 use super::{
-    Model, Progress, Settings, Source, builtin,
+    Model, Settings,
     graph::{self, Graph},
     library::ensure_runtime,
-    store::Bundle,
 };
 use crate::{
     cancel::Cancel,
+    fetch::{Bundle, Progress, Source, builtin},
     reader::{self, Actions, Piece, Scores, Window},
 };
 
@@ -89,7 +89,10 @@ impl Heads {
         cancel: &Cancel,
     ) -> Result<Self> {
         let (reader, writer) = (&manifest.name, &host.manifest.name);
-        ensure!(host.hosts(manifest), "the reader {reader} needs another encoder than {writer} has");
+        ensure!(
+            host.hosts(manifest),
+            "the reader {reader} needs another encoder than {writer} has"
+        );
         let runtime = ensure_runtime(settings, progress, cancel)?;
         let load = |file: &str, inputs: &[&str]| {
             let options = graph::options(&runtime, host.device, Some(1))?;
@@ -113,7 +116,8 @@ impl Heads {
         for name in read {
             inputs.push((name.to_owned(), encoded.take(name)?));
         }
-        let outputs = self.graph.run(&inputs, &["starts", "declines", "ends", "spans", "wants"], &[])?;
+        let outputs =
+            self.graph.run(&inputs, &["starts", "declines", "ends", "spans", "wants"], &[])?;
         let floats = |name| outputs.floats(name).map(<[f32]>::to_vec);
         let scores = Scores {
             starts: floats("starts")?,

@@ -11,7 +11,7 @@ use super::document::Document;
 use super::settings::Severity;
 use super::{Server, lock, present, survive};
 use crate::blanks::Blank;
-use crate::fill::lost_runs;
+use crate::wording::lost_runs;
 
 pub const SOURCE: &str = "lacuna";
 /// Editors stall on more.

@@ -79,7 +79,10 @@ impl Document {
             self.project.sources.find_blanks(&text, self.format)
         };
         let error = found.as_ref().err().cloned();
-        (Arc::new(self.project.sources.document(text, self.format, found.unwrap_or_default())), error)
+        (
+            Arc::new(self.project.sources.document(text, self.format, found.unwrap_or_default())),
+            error,
+        )
     }
 
     /// Whether runs of `?` are lost characters here. Such a document has no other blanks.

@@ -8,7 +8,7 @@ use tower_lsp::lsp_types::{self as lsp, ProgressToken, WorkDoneProgress};
 
 use super::Server;
 use crate::cancel::Cancel;
-use crate::runtime::Progress;
+use crate::fetch::Progress;
 
 /// The bar stays up until this is dropped.
 pub struct Bar(watch::Sender<(String, u32)>);

@@ -9,11 +9,12 @@ use tower_lsp::lsp_types::MessageType;
 
 use super::Server;
 use super::settings::Settings;
-use crate::project::config::{self, Config};
 use crate::facts::Notes;
-use crate::fill::{self, Options, Search};
+use crate::fill::{self, Options};
+use crate::project::config::{self, Config};
 use crate::project::{self, Given};
 use crate::runtime;
+use crate::wording::Search;
 
 pub struct Project {
     /// Differs after any change of settings or notes.
@@ -60,7 +61,8 @@ impl Project {
         stamps.extend(files.iter().chain(&config.notes).cloned().map(stamped));
         let (mut chosen, config) = (config.clone(), Arc::new(config));
         let given = files.iter().map(|file| Given::read(file)).collect::<anyhow::Result<Vec<_>>>();
-        let sources = given.and_then(|given| project::Project::open(config.clone(), &given).map(Some));
+        let sources =
+            given.and_then(|given| project::Project::open(config.clone(), &given).map(Some));
         let sources = or_report(sources, &mut problems)
             .unwrap_or_else(|| project::Project::new(config.clone(), Notes::default()));
 

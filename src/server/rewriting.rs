@@ -11,7 +11,7 @@ use super::progress::Bar;
 use super::{Server, failure};
 use crate::cancel::Cancel;
 use crate::edit::Edit;
-use crate::fill::{Lacuna, Revision, Selection, Transfer};
+use crate::wording::{Lacuna, Revision, Selection, Transfer};
 
 pub fn selection<'a>(document: &'a Document, range: &Range<usize>) -> Selection<'a> {
     let (text, blanks) = (document.text(), document.blanks());
@@ -28,7 +28,7 @@ pub async fn revise(
     let _priority = loaded.scheduler.overtake(None);
     let revision = Revision { seed, ..Revision::DEFAULT };
     work(server, document, "Revising", move |document, cancel| {
-        loaded.filler.revise(&selection(document, &range), revision, cancel)
+        loaded.filler.writer.revise(&selection(document, &range), revision, cancel)
     })
     .await
 }
@@ -45,7 +45,7 @@ pub async fn transfer(
     let classifier = server.load_other(project, &models.classifier, Patience::Full).await?;
     let writer = server.load_other(project, writer, Patience::Full).await?;
     work(server, document, "Rewriting", move |document, cancel| {
-        let transfer = Transfer::new(&classifier.filler, &writer.filler, &style)?;
+        let transfer = Transfer::new(&classifier.filler.writer, &writer.filler.writer, &style)?;
         transfer.run(&selection(document, &range), cancel)
     })
     .await
@@ -66,7 +66,7 @@ pub async fn restore(
     let loaded = server.load_other(project, &project.config.restore.model, patience).await?;
     let (snapshot, within) = (document.clone(), range.clone());
     let found = model::blocking(Cancel::default(), move |cancel| {
-        loaded.filler.restore(snapshot.text(), &within, top, cancel)
+        loaded.filler.writer.restore(snapshot.text(), &within, top, cancel)
     });
     let mut found = document.while_current(async { found.await.map_err(model::to_error) }).await?;
     found.retain(|lacuna| touches(&lacuna.range, &range));

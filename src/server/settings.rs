@@ -9,8 +9,8 @@ use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 
 use super::lock;
-use crate::fill::Effort;
 use crate::runtime::Device;
+use crate::wording::Effort;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -139,7 +139,10 @@ fn check(name: &str, value: &Value, trusted: bool) -> Result<(), String> {
         Err("it cannot be set there".into())
     } else if !(1..=20).contains(&alone.suggestions) {
         Err("it must be from 1 to 20".into())
-    } else if ![alone.min_confidence.into(), alone.threshold.unwrap_or(0.0)].iter().all(|it| (0.0..=1.0).contains(it)) {
+    } else if ![alone.min_confidence.into(), alone.threshold.unwrap_or(0.0)]
+        .iter()
+        .all(|it| (0.0..=1.0).contains(it))
+    {
         Err("it must be from 0 to 1".into())
     } else {
         Ok(())

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use super::document::Document;
 use crate::blanks::Kind;
 use crate::edit::Edit;
-use crate::fill::{self, Length, Suggestion};
+use crate::fill::{self, Suggestion};
+use crate::wording::Length;
 
 const MAX_PREFIX_CHARS: usize = 40;
 const MAX_REWORDED_WORDS: usize = 12;
@@ -134,7 +135,8 @@ impl Target {
     pub fn linked_edits(&self, value: &str) -> Vec<Edit> {
         let (variant, own) = (&self.variant, &self.variant.blanks()[self.blank].range);
         let shift = |at: usize| if at < own.end { at } else { at - own.end + self.range.end };
-        let others = variant.linked(self.blank).iter().copied().filter(|&other| other != self.blank);
+        let others =
+            variant.linked(self.blank).iter().copied().filter(|&other| other != self.blank);
         others
             .filter_map(|other| variant.put(other, value))
             .map(|Edit { range, text }| Edit {

@@ -50,7 +50,8 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn is_in_range(&self) -> bool {
-        static BEFORE: LazyLock<Regex> = pattern!(r"(?:\bbetween|^ ?(?:to|and|until|-|–)) ?\p{Sc}?$");
+        static BEFORE: LazyLock<Regex> =
+            pattern!(r"(?:\bbetween|^ ?(?:to|and|until|-|–)) ?\p{Sc}?$");
         static AFTER: LazyLock<Regex> = pattern!(r"^ ?(?:to|until|-|–) ?\p{Sc}?$");
         BEFORE.is_match(self.before) || AFTER.is_match(self.after)
     }
@@ -96,7 +97,12 @@ impl<'a> Frame<'a> {
 
     /// The bytes of a value that the document has too, or `None` if it has something else. A
     /// currency before the blank meets the `first` quantity, and what follows it meets the `last`.
-    fn repeated(&self, value: &str, first: &Quantity, last: &Quantity) -> Option<Vec<Range<usize>>> {
+    fn repeated(
+        &self,
+        value: &str,
+        first: &Quantity,
+        last: &Quantity,
+    ) -> Option<Vec<Range<usize>>> {
         let (currency, own, other) = (currency_before(self.before), self.suffix(), &last.suffix);
         let agree = |part: &Part, own: &Part| part.unit.goes_with(own.unit);
         let mut cuts = Vec::new();
@@ -104,19 +110,34 @@ impl<'a> Frame<'a> {
             let start = first.currency.as_ref().map_or(first.figure.start, |it| it.range.start);
             let is_led = !["", "-", "−", "–", "+"].contains(&&value[..start]);
             // `$500 CAD` may follow a `$` as it is.
-            let is_narrowed = |unit: &Part| first.currency.is_some() && own.unit.goes_with(unit.unit);
-            let unit = first.suffix.unit.as_ref().filter(|unit| agree(unit, own) || !is_narrowed(unit));
+            let is_narrowed =
+                |unit: &Part| first.currency.is_some() && own.unit.goes_with(unit.unit);
+            let unit =
+                first.suffix.unit.as_ref().filter(|unit| agree(unit, own) || !is_narrowed(unit));
             if is_led || !first.currency.iter().chain(unit).all(|part| agree(part, own)) {
                 return None;
             }
             cuts.extend(first.currency.iter().chain(unit).map(|part| part.range.clone()));
         }
         match (&own.rate, &other.rate) {
-            (Some(own), Some(rate)) if agree(rate, own) && (rate.unit.kind != "other" || self.after[own.range.clone()] == value[rate.range.clone()]) => cuts.push(rate.range.clone()),
+            (Some(own), Some(rate))
+                if agree(rate, own)
+                    && (rate.unit.kind != "other"
+                        || self.after[own.range.clone()] == value[rate.range.clone()]) =>
+            {
+                cuts.push(rate.range.clone())
+            }
             (Some(_), Some(_)) => return None,
             (None, Some(_)) if own.unit.is_some() => return None,
             // A dose is not a dose for each kilogram, though a price may be one for each hour.
-            (Some(rate), None) if self.after[rate.range.clone()].starts_with('/') && own.unit.is_some() && other.unit.is_some() && !other.unit.as_ref()?.unit.is_money() => return None,
+            (Some(rate), None)
+                if self.after[rate.range.clone()].starts_with('/')
+                    && own.unit.is_some()
+                    && other.unit.is_some()
+                    && !other.unit.as_ref()?.unit.is_money() =>
+            {
+                return None;
+            }
             _ => {}
         }
         if own.scale.is_none() && own.unit.is_none() {
@@ -127,7 +148,12 @@ impl<'a> Frame<'a> {
         let is_ordinal = ["st", "nd", "rd", "th", "+"].contains(&rest);
         // `12 school days` loses its last word as any other value does.
         let is_repeated = self.without_tail(value).len() < value.len() && other.unit.is_none();
-        let several = first.range != last.range && first.suffix.unit.as_ref().is_some_and(|it| own.unit.as_ref().is_none_or(|own| !agree(it, own)));
+        let several = first.range != last.range
+            && first
+                .suffix
+                .unit
+                .as_ref()
+                .is_some_and(|it| own.unit.as_ref().is_none_or(|own| !agree(it, own)));
         if last.is_compound || several || !rest.is_empty() && !is_ordinal && !is_repeated {
             return None;
         }
@@ -140,11 +166,14 @@ impl<'a> Frame<'a> {
         match (&own.unit, &other.unit) {
             (Some(own), Some(unit)) if !agree(unit, own) => return None,
             (Some(_), Some(unit)) => {
-                let qualifier = other.qualifier.as_ref().filter(|_| own.qualifier != other.qualifier);
+                let qualifier =
+                    other.qualifier.as_ref().filter(|_| own.qualifier != other.qualifier);
                 if qualifier.is_some() && own.qualifier.is_some() {
                     return None;
                 }
-                cuts.push(unit.range.start + qualifier.map_or(0, |it| it.len() + 1)..unit.range.end);
+                cuts.push(
+                    unit.range.start + qualifier.map_or(0, |it| it.len() + 1)..unit.range.end,
+                );
             }
             (None, Some(unit)) if !cuts.contains(&unit.range) => return None,
             _ => {}

@@ -23,7 +23,7 @@ pub fn is_placeholder(text: &str) -> bool {
           | (?: unknown | not\ (?:yet\ )?known | not\ sure | to\ be\ \w+ed | placeholder ) \.?
           | (?: replace|change|fill ) [\ _-]? (?: me|this|in ) \.?
           | (?: insert|enter|your ) [\ _-] .* [\ _-] here | (?-i: (?: INSERT|YOUR ) _ [A-Z_]+ )
-          | [$€£]? x{3} [x,./\ -]* | x [,.] xxx [x,.]*
+          | [$€£]? (?: x{1,2} [,.] )? xxx [x,./\ -]*
           | lorem\ ipsum .*
           | .* (?: ___ | \x{FFFC} ) .*
         )$"

@@ -17,7 +17,7 @@ static FIGURE: LazyLock<Regex> = pattern!(
 );
 /// A word or sign that may be a unit, and what may come before it.
 static NEXT: LazyLock<Regex> = pattern!(
-    r"^(?:[\s-]?|\s(?<qualifier>(?i:business|working|calendar|full|square|sq\.?|cubic|metric|nautical|fluid)\s))(?<unit>[°º]\s?[CFcf]\b|[\pL°]+[23²³]?\b\$?|[\p{Sc}%‰°℃℉])"
+    r"^(?:\s(?<qualifier>(?i:business|working|calendar|full|square|sq\.?|cubic|metric|nautical|fluid)\s)|[\s-]?)(?<unit>[°º]\s?[CFcf]\b|[\pL°]+[23²³]?\b\$?|[\p{Sc}%‰°℃℉])"
 );
 static RATE: LazyLock<Regex> = pattern!(r"^(?:\s?/\s?|\s(?:per|an?|each)\s)(\pL+[23²³]?)\b");
 static LAST: LazyLock<Regex> = pattern!(r"(?:\b[A-Z]{1,2}\$|\p{Sc}|\b\pL{2,3}\.?)\s?$");
@@ -68,13 +68,16 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
     for found in FIGURE.find_iter(text) {
         let mut figure = found.range();
         // The stop of `Rs.500` or `No.5` is no decimal point.
-        if found.as_str().starts_with(['.', ',']) && text[..figure.start].ends_with(char::is_alphanumeric) {
+        if found.as_str().starts_with(['.', ','])
+            && text[..figure.start].ends_with(char::is_alphanumeric)
+        {
             figure.start += 1;
         }
         let currency = currency_before(&text[..figure.start]);
         let start = currency.as_ref().map_or(figure.start, |it| it.range.start);
         let joins = |mut side: Box<dyn Iterator<Item = char> + '_>| {
-            side.next().is_some_and(|c| ":/-".contains(c)) && side.next().is_some_and(char::is_numeric)
+            side.next().is_some_and(|c| ":/-".contains(c))
+                && side.next().is_some_and(char::is_numeric)
         };
         let is_inside = text[..start].ends_with(|c: char| c.is_alphanumeric() && c < '\u{E00}')
             || joins(Box::new(text[..start].chars().rev()))
@@ -83,8 +86,10 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
             continue;
         }
         let suffix = Suffix::parse(text, figure.end, currency.is_some());
-        let is_money = currency.is_some() || suffix.unit.as_ref().is_none_or(|it| it.unit.is_money());
-        let rate = suffix.rate.as_ref().filter(|it| !is_money && text[it.range.clone()].starts_with('/'));
+        let is_money =
+            currency.is_some() || suffix.unit.as_ref().is_none_or(|it| it.unit.is_money());
+        let rate =
+            suffix.rate.as_ref().filter(|it| !is_money && text[it.range.clone()].starts_with('/'));
         let last = rate.or(suffix.unit.as_ref()).or(suffix.scale.as_ref());
         let range = signed(text, start)..last.map_or(figure.end, |it| it.range.end);
         let new = Quantity { range, currency, figure, suffix, is_compound: false };
@@ -102,21 +107,25 @@ fn continues(text: &str, earlier: &Quantity, next: &Quantity) -> bool {
     let between = text.get(earlier.range.end..next.range.start);
     let units = earlier.suffix.unit.as_ref().zip(next.suffix.unit.as_ref());
     matches!(between, Some("" | " " | " and "))
-        && units.is_some_and(|(a, b)| a.unit.kind == b.unit.kind && a.unit != b.unit && !a.unit.is_money())
+        && units.is_some_and(|(a, b)| {
+            a.unit.kind == b.unit.kind && a.unit != b.unit && !a.unit.is_money()
+        })
 }
 
 /// Where a quantity starts, with its sign or comparison.
 fn signed(text: &str, start: usize) -> usize {
     let rest = text[..start].trim_end_matches(['-', '−', '–', '+', '±', '<', '>', '=', '≤', '≥']);
     let signs = ["-", "−", "–", "+", "±", "<", ">", "≤", "≥", "<=", ">=", "<-", ">-"];
-    let is_sign = signs.contains(&&text[rest.len()..start]) && !rest.ends_with(char::is_alphanumeric);
+    let is_sign =
+        signs.contains(&&text[rest.len()..start]) && !rest.ends_with(char::is_alphanumeric);
     if is_sign { rest.len() } else { start }
 }
 
 /// The currency that a text ends with, perhaps before the minus of `$-5`.
 pub fn currency_before(text: &str) -> Option<Part> {
     let unsigned = text.strip_suffix(['-', '−']).unwrap_or(text);
-    let found = LAST.find_at(unsigned, unsigned.floor_char_boundary(unsigned.len().saturating_sub(8)))?;
+    let found =
+        LAST.find_at(unsigned, unsigned.floor_char_boundary(unsigned.len().saturating_sub(8)))?;
     let unit = Unit::of(found.as_str().trim_end()).filter(|unit| unit.is_money())?;
     Some(Part { range: found.range(), unit })
 }
@@ -142,7 +151,8 @@ impl Suffix {
             at = scale.range.end;
             suffix.scale = Some(scale);
         }
-        let is_unit = |(it, _): &(Part, _)| it.unit.kind != "scale" && (!is_money || it.unit.is_money());
+        let is_unit =
+            |(it, _): &(Part, _)| it.unit.kind != "scale" && (!is_money || it.unit.is_money());
         if let Some((unit, qualifier)) = next(at).filter(is_unit) {
             at = unit.range.end;
             (suffix.unit, suffix.qualifier) = (Some(unit), qualifier);

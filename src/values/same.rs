@@ -19,13 +19,15 @@ pub fn is_same(one: &str, other: &str) -> bool {
 
 fn meaning(text: &str) -> Vec<String> {
     let text: String = text.nfc().map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
-    let words = |text: &str| Vec::from_iter(TOKEN.find_iter(text).map(|it| it.as_str().to_lowercase()));
+    let words =
+        |text: &str| Vec::from_iter(TOKEN.find_iter(text).map(|it| it.as_str().to_lowercase()));
     let (mut parts, mut done) = (Vec::new(), 0);
     for quantity in quantities(&text) {
         let first = quantity.currency.as_ref().map_or(quantity.figure.start, |it| it.range.start);
         let suffix = &quantity.suffix;
         let unsigned = quantity.currency.as_ref().map_or(first, |it| it.range.end);
-        let sign = [&text[quantity.range.start..first], &text[unsigned..quantity.figure.start]].concat();
+        let sign =
+            [&text[quantity.range.start..first], &text[unsigned..quantity.figure.start]].concat();
         let mut figure = text[quantity.figure.clone()].to_lowercase();
         if PLAIN_NUMBER.is_match(&figure) {
             figure.retain(|c| c != ',' && c != ' ');
@@ -35,8 +37,15 @@ fn meaning(text: &str) -> Vec<String> {
         let [currency, scale, unit] = [&quantity.currency, &suffix.scale, &suffix.unit].map(name);
         let (sign, qualifier) = (sign.trim().replace(['−', '–'], "-"), suffix.qualifier.as_deref());
         parts.extend(words(text.get(done..quantity.range.start).unwrap_or_default()));
-        parts.push(format!("#{sign}{figure} {scale} {}{currency}{unit}", qualifier.unwrap_or_default()));
-        done = suffix.unit.as_ref().or(suffix.scale.as_ref()).map_or(quantity.figure.end, |it| it.range.end);
+        parts.push(format!(
+            "#{sign}{figure} {scale} {}{currency}{unit}",
+            qualifier.unwrap_or_default()
+        ));
+        done = suffix
+            .unit
+            .as_ref()
+            .or(suffix.scale.as_ref())
+            .map_or(quantity.figure.end, |it| it.range.end);
     }
     parts.extend(words(&text[done..]));
     if parts.len() <= 5 && parts.iter().filter(|part| MONTH.is_match(part)).count() == 1 {

@@ -48,7 +48,13 @@ fn a_span_grows_to_a_whole_value() {
     for (marked, whole) in cases {
         assert_eq!(widened(marked), whole, "{marked}");
     }
-    let whole = ["on |May 4| days later", "4-|6 June|", "|09:00|-17:00", "|Dov|'s kiln", "to |Acme Inc.| by"];
+    let whole = [
+        "on |May 4| days later",
+        "4-|6 June|",
+        "|09:00|-17:00",
+        "|Dov|'s kiln",
+        "to |Acme Inc.| by",
+    ];
     for marked in whole {
         assert_eq!(widened(marked), marked.split('|').nth(1).unwrap());
     }
@@ -108,7 +114,12 @@ fn a_value_in_another_unit_is_refused() {
 
 #[test]
 fn values_are_the_same_only_if_they_mean_the_same() {
-    for (a, b) in [("May 4", "4th may"), ("$1,000.00", "1000 dollars"), ("ACME Ltd.", "Acme Ltd"), ("−5", "-5")] {
+    for (a, b) in [
+        ("May 4", "4th may"),
+        ("$1,000.00", "1000 dollars"),
+        ("ACME Ltd.", "Acme Ltd"),
+        ("−5", "-5"),
+    ] {
         assert!(is_same(a, b), "{a} and {b}");
     }
     let different = [
@@ -132,7 +143,16 @@ fn values_are_the_same_only_if_they_mean_the_same() {
 
 #[test]
 fn a_placeholder_is_no_value() {
-    for text in ["REPLACEME", "change_me", "TBD, ask Bo", "XXX", "$X,XXX", "YOUR_API_KEY", "your name here", "?"] {
+    for text in [
+        "REPLACEME",
+        "change_me",
+        "TBD, ask Bo",
+        "XXX",
+        "$X,XXX",
+        "YOUR_API_KEY",
+        "your name here",
+        "?",
+    ] {
         assert!(is_placeholder(text), "{text}");
     }
     for text in ["X", "Todor", "Change of address", "Your Home Ltd"] {
@@ -141,10 +161,22 @@ fn a_placeholder_is_no_value() {
 }
 
 fn quantity() -> impl Strategy<Value = String> {
-    let figures = vec!["5", ".5", "1/2", "1,200.50", "1 200 000", "1.200,5", "3-4", "١٢٣", "१२", "2½"];
+    let figures =
+        vec!["5", ".5", "1/2", "1,200.50", "1 200 000", "1.200,5", "3-4", "١٢٣", "१२", "2½"];
     let units = vec![
-        ("", ""), ("$", ""), ("CAD ", ""), ("€", " Million"), ("Rs. ", ""), ("", " °F"), ("", " °C"),
-        ("", " mg"), ("", " mg/kg"), ("", " KiB"), ("", " kB"), ("", "%"), ("", " hours 30 minutes"),
+        ("", ""),
+        ("$", ""),
+        ("CAD ", ""),
+        ("€", " Million"),
+        ("Rs. ", ""),
+        ("", " °F"),
+        ("", " °C"),
+        ("", " mg"),
+        ("", " mg/kg"),
+        ("", " KiB"),
+        ("", " kB"),
+        ("", "%"),
+        ("", " hours 30 minutes"),
     ];
     (select(vec!["", "-", "−", "<", "≥"]), select(figures), select(units))
         .prop_map(|(sign, figure, (before, after))| format!("{sign}{before}{figure}{after}"))

@@ -64,7 +64,8 @@ impl Unit {
 
     /// Whether nothing is lost or changed when a value in this unit is written beside `other`.
     pub fn goes_with(self, other: Self) -> bool {
-        let stands_for = |(vague, all): &(&str, &[&str])| *vague == self.name && all.contains(&other.name);
+        let stands_for =
+            |(vague, all): &(&str, &[&str])| *vague == self.name && all.contains(&other.name);
         self == other || VAGUE.iter().any(stands_for) || (self.name, other.name) == ("USD", "$")
     }
 }

@@ -1,5 +1,7 @@
 //! `lacuna fill` with notes and tables, run as a user runs it, with the default model.
 
+mod reader;
+
 use std::{fs, path::Path, process::Command};
 
 use serde_json::Value;
@@ -25,7 +27,10 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn fill(folder: &TempDir, arguments: &str) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lacuna"));
+    run(&mut Command::new(env!("CARGO_BIN_EXE_lacuna")), folder, arguments)
+}
+
+fn run(command: &mut Command, folder: &TempDir, arguments: &str) -> Run {
     command.args(["fill", "--threads", "1"]).args(arguments.split(' ')).current_dir(folder);
     let output = command.output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
@@ -52,7 +57,10 @@ fn facts_are_copied_or_left_and_wording_is_written() {
         ("b.txt", "Venue: Barn\n"),
         ("1.md", "[Company] charges $[Rate] at [Venue].\n\n`ssh <host name> <user name>`\n"),
         ("2.md", "Wir danken Ihnen, [Kunde], und wir sind ___ mit der Lieferung.\n"),
-        ("3.md", "As an ___, I want to ___ so I can ___.\n\nThe ferry leaves on ___.\n"),
+        (
+            "3.md",
+            "Thank you ___ writing. We look ___ to it, so let us ___.\n\nThe ferry leaves on ___.\n",
+        ),
         ("4.md", "Lintwhistle is a log viewer.\n\nTo install ___, unpack the archive.\n"),
     ]);
     let documents = fill(&folder, "1.md 2.md 3.md 4.md --notes b.txt --json").documents();
@@ -71,14 +79,14 @@ fn facts_are_copied_or_left_and_wording_is_written() {
     for blank in 0..3 {
         assert_eq!(wording["blanks"][blank]["fills"][0]["origin"], "written", "{wording}");
     }
-    assert_eq!(wording["blanks"][3]["left"], "it wants a fact that no source gives");
+    assert_eq!(wording["blanks"][3]["left"], "not found in the notes");
     assert_eq!(subject["blanks"][0]["fills"][0]["source"], "line 1 of this document");
 }
 
 #[test]
 fn a_blank_stays_where_the_model_would_talk_around_a_fact_or_replace_an_instruction() {
     let folder = folder(&[
-        ("1.md", "The referee was ___. The food was ___.\n"),
+        ("1.md", "The referee was ___. Your application has been ___.\n"),
         ("2.md", "Entry is $___. Bring ___ pencils, and let us ___ if you can come.\n"),
         ("3.md", "* {title of option 1}\n* Good, because {argument a}\n"),
         ("4.tex", "Plato is a philosopher.\n\n\\gap{x} is a philosopher.\n"),
@@ -87,16 +95,34 @@ fn a_blank_stays_where_the_model_would_talk_around_a_fact_or_replace_an_instruct
         document["blanks"].as_array().unwrap().iter().map(|it| it["left"].is_string()).collect()
     };
     let documents = fill(&folder, "1.md 2.md 3.md 4.tex --json").documents();
-    let expected = [&[true, false][..], &[true, true, false], &[true, true], &[true]];
+    let expected = [&[true, true][..], &[true, true, false], &[true, true], &[true]];
     assert_eq!(documents.iter().map(stays).collect::<Vec<_>>(), expected);
 }
 
 #[test]
-fn a_title_is_drawn_from_the_text_below_it() {
-    let text = "# {short title of the decision}\n\nWe will keep the audit logs in a database.\n";
-    let run = fill(&folder(&[("a.md", text)]), "a.md");
-    let title = run.stdout.lines().next().unwrap().to_lowercase();
-    assert!(["audit", "log", "database"].iter().any(|word| title.contains(word)), "{title}");
+fn a_blank_can_finish_a_word() {
+    let run = fill(
+        &folder(&[("a.md", "Please do not hesi___ to ask.\n\nThank you for___ help.\n")]),
+        "a.md",
+    );
+    assert_eq!(run.stdout, "Please do not hesitate to ask.\n\nThank you for your help.\n");
+}
+
+#[test]
+fn keys_alone_load_no_model() {
+    let folder =
+        folder(&[("a.md", "Dear [Name], pay ${{fee}}.\n"), ("n.md", "Name: Ada\nFee: $5\n")]);
+    assert_eq!(fill(&folder, "a.md --notes n.md --model absent").stdout, "Dear Ada, pay $5.\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn every_piped_notes_file_is_read() {
+    let folder = folder(&[("a.md", "{{a}} {{b}}\n")]);
+    let script = r#""$0" "$@" --notes <(echo 'a: 1') --notes <(echo 'b: 2')"#;
+    let mut shell = Command::new("bash");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_lacuna")]);
+    assert_eq!(run(&mut shell, &folder, "a.md").stdout, "1 2\n");
 }
 
 #[test]

@@ -32,6 +32,22 @@ fn a_value_is_copied_from_the_notes_and_its_source_is_shown() {
 }
 
 #[test]
+fn a_value_under_the_threshold_is_offered_with_its_line_and_never_previewed() {
+    let mut client =
+        Client::with_model(modern(), json!({ "notes": ["notes.txt"], "threshold": 1 }));
+    client.write_file("notes.txt", "Rang them today.\nAcme Ltd can begin on 3 May.\n");
+    client.open("We hire them from $0[Start Date].\n");
+    let item = client.ask("textDocument/completion")["items"][0].take();
+    assert_eq!(item["label"], "3 May");
+    assert!(
+        item["detail"].as_str().unwrap().ends_with("notes.txt:2: Acme Ltd can begin on 3 May."),
+        "{item}"
+    );
+    assert_eq!(hints(&mut client), json!([]));
+    assert_eq!(unasked(&mut client, "textDocument/inlineCompletion"), json!([]));
+}
+
+#[test]
 fn filling_the_document_leaves_unknown_facts_and_lists_them() {
     let mut client = Client::with_model(modern(), json!({ "notes": ["notes.txt"] }));
     client.write_file("notes.txt", "company: Acme Ltd\n");
@@ -108,7 +124,7 @@ fn a_typed_value_that_would_break_the_markup_is_refused() {
 }
 
 #[test]
-fn generic_labels_are_not_tied() {
+fn generic_labels_are_not_linked() {
     let mut client = Client::without_model(json!({}));
     client.open("They pay $0TBD and we pay TBD.");
     assert_eq!(rename(&mut client, "ten"), "They pay ten and we pay TBD.");

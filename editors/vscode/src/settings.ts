@@ -10,6 +10,7 @@ const SERVER_SETTINGS: readonly string[] = [
   "suggestions",
   "effort",
   "minConfidence",
+  "threshold",
   "inlayHints",
   "ghostText",
   "prefetch",

@@ -9,7 +9,7 @@ use lacuna::{
 use lacuna_onnx::{Architecture, Checkpoint, Export, Precision};
 use tch::{Device, Kind};
 
-use super::{Conversion, PROSE, SHAPES, judge};
+use super::{Conversion, PROSE, SHAPES, check_parity};
 use crate::models::{self, Learner, Reader, to_weights};
 
 impl Conversion<'_> {
@@ -29,13 +29,23 @@ impl Conversion<'_> {
         }
         drop(reader);
 
-        let export = Export { checkpoint, encoder: None, precisions: &[Precision::Fp32], card: self.card };
+        let export =
+            Export { checkpoint, encoder: None, precisions: &[Precision::Fp32], card: self.card };
         let staged = export.stage(self.output)?;
         let writer = models::build(architecture, None, Device::Cpu, Kind::Float)?;
-        let tensors = writer.parameters().iter().map(|(name, it)| Ok((name.clone(), to_weights(it)?)));
-        let host = Checkpoint { header: checkpoint.header.clone(), tensors: tensors.collect::<Result<_>>()? };
+        let tensors =
+            writer.parameters().iter().map(|(name, it)| Ok((name.clone(), to_weights(it)?)));
+        let host = Checkpoint {
+            header: checkpoint.header.clone(),
+            tensors: tensors.collect::<Result<_>>()?,
+        };
         drop(writer);
-        let export = Export { checkpoint: &host, encoder: Some(&encoder), precisions: self.precisions, card: None };
+        let export = Export {
+            checkpoint: &host,
+            encoder: Some(&encoder),
+            precisions: self.precisions,
+            card: None,
+        };
         let host = export.stage(&self.output.with_added_extension("host"))?;
         let (progress, cancel) = (Terminal::default(), Cancel::default());
         for &precision in self.precisions {
@@ -49,7 +59,7 @@ impl Conversion<'_> {
                 found.extend(log_probabilities(window, &heads.scores(&model, window)?));
             }
             let errors = found.iter().zip(&expected).map(|(a, b)| (a - b).abs());
-            judge(precision, &errors.collect::<Vec<_>>())?;
+            check_parity(precision, &errors.collect::<Vec<_>>())?;
         }
         staged.publish()
     }

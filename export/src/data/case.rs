@@ -48,13 +48,16 @@ impl Case {
     }
 
     fn parse_body(body: &str) -> Result<Self> {
-        let (notes, marked) = body.split_once(TEMPLATE).context("there is no `@@ template` line")?;
+        let (notes, marked) =
+            body.split_once(TEMPLATE).context("there is no `@@ template` line")?;
         let mut pieces = marked.split('⟦');
         let (notes, template) = (notes.to_owned(), pieces.next().unwrap_or_default().to_owned());
         let mut case = Self { notes, template, blanks: Vec::new(), answers: Vec::new() };
         for piece in pieces {
             let (inside, after) = piece.split_once('⟧').context("a ⟦ is never closed")?;
-            let [typed, answer @ ..] = &inside.split('¦').collect::<Vec<_>>()[..] else { continue };
+            let [typed, answer @ ..] = &inside.split('¦').collect::<Vec<_>>()[..] else {
+                continue;
+            };
             case.answers.push(Answer::parse(answer).with_context(|| format!("at {typed}"))?);
             let label = typed.trim_matches(|c| "[]{}<>«»_. ".contains(c));
             let is_bare = !label.contains(char::is_alphabetic) || ["TBD", "TODO"].contains(&label);

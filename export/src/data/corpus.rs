@@ -1,7 +1,11 @@
 //! Paragraphs drawn at random by weight. They and their index stay on disk, so memory does not
 //! grow with the corpus.
 
-use std::{collections::BTreeMap, ops::Range, path::{Path, PathBuf}};
+use std::{
+    collections::BTreeMap,
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, ensure};
 use rand::{Rng, distr::Uniform};

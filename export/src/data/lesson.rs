@@ -79,7 +79,10 @@ impl Lesson {
                 all.dedup();
                 (!all.is_empty()).then_some(all)
             };
-            Target { want: answer.want, values: answer.values.iter().filter_map(mentions).collect() }
+            Target {
+                want: answer.want,
+                values: answer.values.iter().filter_map(mentions).collect(),
+            }
         };
         Ok(Self { targets: case.answers.iter().map(target).collect(), window })
     }
@@ -144,7 +147,9 @@ fn swapped(text: &str, case: &Case, other: &Case, rng: &mut impl Rng) -> String 
 /// accepted alone.
 fn names(case: &Case) -> Vec<&str> {
     let is_name = |word: &&str| {
-        word.len() > 3 && word.starts_with(char::is_uppercase) && word.chars().all(char::is_alphabetic)
+        word.len() > 3
+            && word.starts_with(char::is_uppercase)
+            && word.chars().all(char::is_alphabetic)
     };
     let mut names = Vec::new();
     for forms in case.answers.iter().flat_map(|answer| &answer.values) {

@@ -8,7 +8,10 @@ use lacuna::{
     reader::{LONGEST_SPAN, Scores, Want, Window},
     runtime::Vocabulary,
 };
-use lacuna_onnx::{AdapterSpec, Encoder, reader::{ATTENTION_GAIN, LENGTH_GAIN, PRODUCT_GAIN, WANTS}};
+use lacuna_onnx::{
+    AdapterSpec, Encoder,
+    reader::{ATTENTION_GAIN, LENGTH_GAIN, PRODUCT_GAIN, WANTS},
+};
 use rand_chacha::ChaCha8Rng;
 use tch::{Device, Kind, Tensor};
 
@@ -62,7 +65,13 @@ impl Reader {
         parameters.linear("reader.last", 2 * size, 2 * width);
         parameters.constant("reader.lengths", &[LONGEST_SPAN], 0.0);
         let vocabulary = Vocabulary::read(&files.tokenizer)?;
-        Ok(Self { encoder, parameters, vocabulary, window: spec.window, threads: tch::get_num_threads() })
+        Ok(Self {
+            encoder,
+            parameters,
+            vocabulary,
+            window: spec.window,
+            threads: tch::get_num_threads(),
+        })
     }
 
     pub fn scores(&self, window: &Window) -> Result<Scores> {
@@ -82,7 +91,8 @@ impl Reader {
         let masks = indices(window.masks.iter().copied(), parameters.device);
         // [T, D] and [B, T, heads]
         let (states, attention) = self.encoder.read_window(&window.tokens, &masks, parameters);
-        let parts = |name: &str, x: &Tensor, count| parameters.apply_linear(name, x).chunk(count, 1);
+        let parts =
+            |name: &str, x: &Tensor, count| parameters.apply_linear(name, x).chunk(count, 1);
         let blanks = parts("reader.blank", &states.index_select(0, &masks), 3);
         let firsts = parts("reader.first", &states, 2);
         // Whether a span ends depends on the token after it.
@@ -193,7 +203,8 @@ impl Learner for Reader {
         };
         thread::scope(|scope| (0..self.threads).for_each(|_| drop(scope.spawn(work))));
         // In the lessons' order, so that the sum does not depend on which thread was quicker.
-        let (mut loss, mut sums) = (0.0, Gradients::from_iter(self.parameters.iter().map(|_| None)));
+        let (mut loss, mut sums) =
+            (0.0, Gradients::from_iter(self.parameters.iter().map(|_| None)));
         for (own, gradients) in done.into_inner().expect("no thread failed").into_values() {
             loss += own;
             for (sum, gradient) in sums.iter_mut().zip(gradients).filter(|(_, it)| it.defined()) {

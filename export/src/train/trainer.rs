@@ -7,13 +7,12 @@ use lacuna_onnx::{Architecture, Checkpoint, Hasher, Header};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{
-    Job,
-    adam::Adam,
-    batches::Share,
-    start::start,
+use super::{Job, adam::Adam, batches::Share, start::start};
+use crate::{
+    data::Corpus,
+    models::{Gradients, Learner},
+    recipe::Recipe,
 };
-use crate::{data::Corpus, models::{Gradients, Learner}, recipe::Recipe};
 
 pub struct Trainer<'a> {
     pub job: &'a Job,

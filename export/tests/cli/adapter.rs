@@ -75,3 +75,41 @@ fn adapters_of_both_orders_learn_and_export() {
         );
     }
 }
+
+#[test]
+fn a_reader_learns_resumes_and_exports() {
+    let recipe = |steps: u32| {
+        format!(
+            "name = 'r'\n[model.adapter]\norder = 'random'\nrank = 4\nfirst_layer = 0\nhead_width = 8\nwindow = 64\n\
+             encoder.name = './encoder'\n[reader]\nswap = 0.5\n[data]\ntrain = 'cases.txt'\nvalidation = 'cases.txt'\n\
+             [training]\nsteps = {steps}\nbatch = 2\nlearning_rate = 1e-2\nvalidation_batches = 1\n"
+        )
+    };
+    let project = Project::new(&recipe(1));
+    write_encoder(&project.path("encoder"));
+    let cases = include_str!("../../../tests/fixtures/reader-v1/cases.txt");
+    fs::write(project.path("cases.txt"), cases.replace('⟧', "")).unwrap();
+    let refusal = project.export("train recipe.toml -o run").output().unwrap().stderr;
+    assert!(
+        String::from_utf8(refusal).unwrap().contains("`@@ notes dessert`: a ⟦ is never closed")
+    );
+
+    fs::write(project.path("cases.txt"), cases).unwrap();
+    let loss = |steps| {
+        fs::write(project.path("recipe.toml"), recipe(steps)).unwrap();
+        succeed(&mut project.export("train recipe.toml -o run"));
+        Checkpoint::read(&project.path("run/checkpoint.safetensors"))
+            .unwrap()
+            .header
+            .validation_loss
+            .unwrap()
+    };
+    let (first, last) = (loss(1), loss(60));
+    assert!(first > 1.0 && last < 0.1, "{first}, then {last}");
+    let said = succeed(&mut project.export("onnx run --precision fp32,int8")).1;
+    assert!(
+        said.contains("fp32: log-probabilities differ") && said.contains("int8: log"),
+        "{said}"
+    );
+    assert!(Manifest::read(&project.path("run/bundle")).unwrap().is_reader());
+}

@@ -9,7 +9,7 @@ use yaml_rust2::{
     scanner::TScalarStyle,
 };
 
-use crate::blanks::{Blank, Format, Rules, find, formats::front_matter, lines};
+use crate::blanks::{Blank, Format, Rules, find, lines, syntax::front_matter};
 
 /// Stands for the fill while the entry's shape is found out.
 const WORD: &str = "zqfillqz";
@@ -21,7 +21,8 @@ static TYPED: LazyLock<Regex> = pattern!(
         | \d{4}-\d\d?-\d\d? [t\ ] \d\d?:.* )$"
 );
 /// Numbers that are written again just as they were typed, and so may stay numbers.
-static CANONICAL: LazyLock<Regex> = pattern!(r"^(?:0|-?[1-9][0-9]{0,14}|-?(?:0|[1-9][0-9]{0,7})\.[0-9]{0,3}[1-9])$");
+static CANONICAL: LazyLock<Regex> =
+    pattern!(r"^(?:0|-?[1-9][0-9]{0,14}|-?(?:0|[1-9][0-9]{0,7})\.[0-9]{0,3}[1-9])$");
 
 /// `None` if no spelling will do, as in a part of a value that has no quotes.
 pub(super) fn spell(text: &str, blank: &Blank, fill: &str) -> Option<String> {
@@ -40,15 +41,14 @@ pub(super) fn spell(text: &str, blank: &Blank, fill: &str) -> Option<String> {
         // The entry is not valid as it stands, so only what is harmless anywhere is written.
         return fill.chars().all(|c| c.is_alphanumeric() || " .-".contains(c)).then_some(inside);
     };
-    let is_right = |fill: &str, typed: &String| {
+    let is_right = |typed: &String| {
         let same = |((old, _), (new, is_typed)): (&Scalar, &Scalar)| {
             old.replace(WORD, fill) == *new && !(*is_typed && old.contains(WORD))
         };
         parse(typed).is_some_and(|all| all.len() == shape.len() && shape.iter().zip(&all).all(same))
     };
     let spellings = [fill.replace('\n', &indented), fill.replace('\'', "''"), inside, quoted];
-    let exact = spellings.into_iter().find(|typed| is_right(fill, typed));
-    exact.or_else(|| fill.contains('\n').then(|| spell(text, blank, &super::one_line(fill)))?)
+    spellings.into_iter().find(is_right)
 }
 
 /// The top-level key that a blank stands under, with all its lines.
@@ -71,7 +71,9 @@ fn masked(text: &str, entry: Range<usize>, blank: &Blank) -> [String; 2] {
     let others = find(&text[entry.clone()], Format::Text, &Rules::default()).unwrap_or_default();
     [entry.start..blank.range.start, blank.range.end..entry.end].map(|side| {
         let (mut result, mut done) = (String::new(), side.start);
-        for other in others.iter().map(|it| entry.start + it.range.start..entry.start + it.range.end) {
+        for other in
+            others.iter().map(|it| entry.start + it.range.start..entry.start + it.range.end)
+        {
             if done <= other.start && other.end <= side.end {
                 result.extend([&text[done..other.start], "x"]);
                 done = other.end;
@@ -90,7 +92,9 @@ fn yaml_scalars(text: &str) -> Option<Vec<Scalar>> {
         all.push(match parser.next_token().ok()?.0 {
             Event::StreamEnd => return Some(all),
             Event::Scalar(text, style, anchor, tag) => {
-                let is_retyped = style == TScalarStyle::Plain && TYPED.is_match(&text) && !CANONICAL.is_match(&text);
+                let is_retyped = style == TScalarStyle::Plain
+                    && TYPED.is_match(&text)
+                    && !CANONICAL.is_match(&text);
                 (format!("{anchor}{tag:?}{text}"), is_retyped)
             }
             mark => (format!("{mark:?}"), false),
@@ -104,7 +108,9 @@ fn toml_scalars(text: &str) -> Option<Vec<Scalar>> {
             toml::Value::String(text) => return vec![(text.clone(), false)],
             toml::Value::Array(items) => ("[", items.iter().flat_map(flatten).collect()),
             toml::Value::Table(table) => {
-                let entry = |(key, value): (&String, _)| [vec![(key.clone(), false)], flatten(value)].concat();
+                let entry = |(key, value): (&String, _)| {
+                    [vec![(key.clone(), false)], flatten(value)].concat()
+                };
                 ("{", table.iter().flat_map(entry).collect())
             }
             other => return vec![(other.to_string(), true)],

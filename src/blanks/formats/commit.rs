@@ -2,9 +2,21 @@
 
 use super::text::Scanner;
 use crate::blanks::lines::lines;
-use crate::blanks::markup::{BlockKind, Markup, Role};
+use crate::blanks::markup::{BlockKind, Conventions, LoneLine, Markup, Role};
+use crate::blanks::syntax::{Spot, Syntax};
 
-pub(super) fn scan(markup: &mut Markup) {
+pub static SYNTAX: Syntax = Syntax {
+    names: &["commit", "gitcommit"],
+    language_ids: &["git-commit", "git commit", "scminput"],
+    files: &["commit_editmsg", "merge_msg", "squash_msg", "tag_editmsg", ".gitmessage"],
+    conventions: Conventions { lone_line: LoneLine::Either, ..Conventions::MARKUP },
+    scan,
+    escape,
+    line_break: |spot| (spot.above().next().is_some()).then(|| spot.ending().to_owned()),
+    comment: |spot, words| Some(spot.line_above(&format!("# {words}"))),
+};
+
+fn scan(markup: &mut Markup) {
     let mut scanner = Scanner::default();
     for line in lines(markup.text) {
         let typed = &markup.text[line.clone()];
@@ -21,4 +33,10 @@ pub(super) fn scan(markup: &mut Markup) {
         }
     }
     Scanner::finish(markup);
+}
+
+fn escape(spot: &Spot, fill: &str) -> Option<String> {
+    // Git would drop the line as a comment.
+    let is_comment = spot.before.is_empty() && fill.starts_with('#');
+    Some(if is_comment { format!(" {fill}") } else { fill.to_owned() })
 }

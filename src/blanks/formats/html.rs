@@ -6,20 +6,47 @@ use std::ops::Range;
 use html5gum::{DefaultEmitter, State, Token, Tokenizer};
 use pulldown_cmark::{Event, Parser};
 
-use super::tags::{is_tag, tag_name};
-use super::{front_matter, overlays};
-use crate::blanks::markup::{BlockKind, Markup, Role};
+use crate::blanks::markup::{BlockKind, Conventions, LoneLine, Markup, Role, tag_name};
+use crate::blanks::syntax::{
+    Spot, Syntax, front_matter, overlays,
+    tags::{self, is_tag},
+};
 use crate::blanks::words::Words;
+
+pub static SYNTAX: Syntax = Syntax {
+    names: &["html"],
+    language_ids: &["xhtml"],
+    files: &[".html", ".htm", ".xhtml"],
+    conventions: Conventions {
+        is_html: true,
+        has_front_matter: true,
+        lone_line: LoneLine::Blank,
+        ..Conventions::MARKUP
+    },
+    scan,
+    escape: |_, fill| Some(tags::escape(fill)),
+    line_break,
+    comment,
+};
 
 static BLOCKS: Words = Words::new(
     "address article aside blockquote body button caption dd details div dl dt fieldset figcaption
      figure footer form header hr legend main nav ol option p section summary ul",
 );
 
-pub(super) fn scan(markup: &mut Markup) {
+fn scan(markup: &mut Markup) {
     let body = front_matter::scan(markup);
     Scanner::default().scan(markup, body..markup.text.len());
     overlays::math(markup);
+}
+
+fn line_break(spot: &Spot) -> Option<String> {
+    (!["<title", "<option"].iter().any(|tag| spot.before.contains(tag))).then(|| "<br>".to_owned())
+}
+
+/// In a title, a comment would show as text.
+pub(super) fn comment(spot: &Spot, words: &str) -> Option<(usize, String)> {
+    (!spot.after.contains("</title>")).then(|| (spot.blank.range.end, format!("<!-- {words} -->")))
 }
 
 /// Markdown hands its HTML over in pieces, so the open elements are kept between them.
@@ -54,7 +81,9 @@ impl Scanner {
                 _ => continue,
             };
             let span = range.start + span.start..range.start + span.end;
-            let Some(typed) = text.get(span.clone()).filter(|_| span.start >= done) else { continue };
+            let Some(typed) = text.get(span.clone()).filter(|_| span.start >= done) else {
+                continue;
+            };
             let inside = typed.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
             if typed.starts_with("<!--") {
                 self.text(markup, done..span.start);

@@ -1,14 +1,26 @@
 //! MDX: Markdown with imports, components and `{expressions}`.
 
-use super::{markdown, tags};
+use super::markdown;
 use crate::blanks::lines::lines;
-use crate::blanks::markup::{Markup, Role};
+use crate::blanks::markup::{Conventions, Markup, Role};
+use crate::blanks::syntax::{Syntax, front_matter, tags};
 
-pub(super) fn scan(markup: &mut Markup) {
-    markdown::scan(markup);
+pub static SYNTAX: Syntax = Syntax {
+    names: &["mdx"],
+    language_ids: &["markdown.mdx"],
+    files: &[".mdx"],
+    conventions: Conventions { is_markdown: true, has_front_matter: true, ..Conventions::MARKUP },
+    scan,
+    escape: |spot, fill| markdown::escape::spell(spot, fill, true),
+    line_break: markdown::escape::line_break,
+    comment: |spot, words| Some((spot.blank.range.end, format!("{{/* {words} */}}"))),
+};
+
+fn scan(markup: &mut Markup) {
+    markdown::scan_as(markup, true);
     hide_modules(markup);
     let text = markup.text;
-    let body = super::front_matter::end(text);
+    let body = front_matter::end(text);
     let mut done = body;
     for at in memchr::memchr2_iter(b'<', b'{', text.as_bytes()) {
         if at < done || !markup.is_prose(at) {

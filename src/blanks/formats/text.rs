@@ -3,11 +3,22 @@
 
 use std::ops::Range;
 
-use super::inline;
 use crate::blanks::lines::{indent, lines};
-use crate::blanks::markup::{BlockKind, Markup, Role};
+use crate::blanks::markup::{BlockKind, Conventions, LoneLine, Markup, Role};
+use crate::blanks::syntax::{Syntax, inline};
 
-pub(super) fn scan(markup: &mut Markup) {
+pub static SYNTAX: Syntax = Syntax {
+    names: &["text", "txt", "plain", "plaintext"],
+    language_ids: &["plain text", "mail"],
+    files: &[".txt", ".text", "readme", "license", "licence", "notice"],
+    conventions: Conventions { is_plain: true, lone_line: LoneLine::Either, ..Conventions::MARKUP },
+    scan,
+    escape: |_, fill| Some(fill.to_owned()),
+    line_break: |spot| Some(spot.ending().to_owned()),
+    comment: |_, _| None,
+};
+
+fn scan(markup: &mut Markup) {
     let mut scanner = Scanner::default();
     lines(markup.text).for_each(|line| scanner.line(markup, line));
     Scanner::finish(markup);

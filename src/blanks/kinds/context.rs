@@ -10,10 +10,10 @@ use regex::Regex;
 
 use super::label::{self, Evidence};
 use super::{is_word, mustache};
-use crate::blanks::formats::{is_tag, is_word_too};
 use crate::blanks::markup::{Block, BlockKind, Markup};
+use crate::blanks::syntax::tags::{is_tag, is_word_too};
 use crate::blanks::words::Words;
-use crate::blanks::{Format, Kind, lines};
+use crate::blanks::{Kind, lines};
 
 /// After these, brackets hold the name of a key, a button or a page.
 static POINTERS: Words = Words::new("click clicking hit hold press pressing see select tap");
@@ -116,24 +116,36 @@ pub(super) fn may_take_key(markup: &Markup, range: &Range<usize>, label: &str) -
 /// Word shows a merge field as `«First_Name»`, and many languages quote so.
 pub(super) fn in_guillemets(label: &str) -> Option<Evidence> {
     static FIELD: LazyLock<Regex> = pattern!(r"^\pL\w*(?:_|\p{Ll}\p{Lu})\w+$");
-    let is_named = label.starts_with(char::is_uppercase) && label::judge(label) == Some(Evidence::Field);
+    let is_named =
+        label.starts_with(char::is_uppercase) && label::evidence(label) == Some(Evidence::Field);
     let has_hump_only = !label.contains('_');
     match FIELD.is_match(label) {
         true if is_named || !has_hump_only => Some(Evidence::Field),
         _ if is_named && label.contains(' ') => Some(Evidence::Field),
         _ if is_named => Some(Evidence::Weak),
-        _ => (label.starts_with(char::is_uppercase) && !label.contains(' ')).then_some(Evidence::Faint),
+        _ => (label.starts_with(char::is_uppercase) && !label.contains(' '))
+            .then_some(Evidence::Faint),
     }
 }
 
 /// Whether a place lies in a quotation of several words.
 fn is_quoted(markup: &Markup, block: &Block, range: &Range<usize>) -> bool {
     let text = markup.text;
-    let before = &text[text.ceil_char_boundary(range.start.saturating_sub(600)).max(block.range.start).min(range.start)..range.start];
-    let after = &text[range.end..text.floor_char_boundary(range.end + 600).min(block.range.end).max(range.end)];
-    let (Some(open), Some(close)) = (before.rfind(['"', '“', '”']), after.find(['"', '“', '”'])) else { return false };
-    let opens = before[open..].starts_with('“') || before[open..].starts_with('"') && before.matches('"').count() % 2 == 1;
-    opens && block.kind != BlockKind::Field && before[open..].split(' ').count() + after[..close].split(' ').count() > 4
+    let before = &text[text
+        .ceil_char_boundary(range.start.saturating_sub(600))
+        .max(block.range.start)
+        .min(range.start)..range.start];
+    let after = &text
+        [range.end..text.floor_char_boundary(range.end + 600).min(block.range.end).max(range.end)];
+    let (Some(open), Some(close)) = (before.rfind(['"', '“', '”']), after.find(['"', '“', '”']))
+    else {
+        return false;
+    };
+    let opens = before[open..].starts_with('“')
+        || before[open..].starts_with('"') && before.matches('"').count() % 2 == 1;
+    opens
+        && block.kind != BlockKind::Field
+        && before[open..].split(' ').count() + after[..close].split(' ').count() > 4
 }
 
 pub(super) fn in_prose(
@@ -149,11 +161,12 @@ pub(super) fn in_prose(
     let before = text[line.start.max(block.range.start).min(range.start)..range.start].trim_end();
     let after = text[range.end..line.end.min(block.range.end).max(range.end)].trim_start();
     let starts_block = range.start <= block.range.start;
-    if label::is_choice(label) && block.kind != BlockKind::Field {
-        let is_sure = kind != Kind::Angle && !starts_block || matches!(block.kind, BlockKind::Cell(_));
+    if label::is_choice(label) && block.kind != BlockKind::Field && !habits.has_types() {
+        let is_sure =
+            kind != Kind::Angle && !starts_block || matches!(block.kind, BlockKind::Cell(_));
         return Some(if is_sure || label.contains(' ') { Evidence::Field } else { Evidence::Weak });
     }
-    let (evidence, words) = (label::judge(label)?, label.split(' ').count());
+    let (evidence, words) = (label::evidence(label)?, label.split(' ').count());
     let is_list = words > 1 && label.split(", ").count() == words;
     let is_pair = label.contains(": ") && words < 6;
     let is_data = match kind {
@@ -172,16 +185,28 @@ pub(super) fn in_prose(
     let is_name = label.starts_with(char::is_lowercase) && words == 1;
     let is_pointed_at = kind == Kind::Bracket
         && POINTERS.has(&previous.to_ascii_lowercase())
-        && !(previous.eq_ignore_ascii_case("see") && evidence > Evidence::Weak && label.ends_with("Name"));
+        && !(previous.eq_ignore_ascii_case("see")
+            && evidence > Evidence::Weak
+            && label.ends_with("Name"));
     // A heading of a reference names its element, and an editor explains a quotation.
     let is_element = kind == Kind::Angle
-        && (is_word_too(label) || is_name && block.kind == BlockKind::Heading && !label.ends_with("name") && evidence != Evidence::Instruction);
+        && (is_word_too(label)
+            || is_name
+                && block.kind == BlockKind::Heading
+                && !label.ends_with("name")
+                && evidence != Evidence::Instruction);
     let is_edited = kind == Kind::Bracket
-        && (evidence == Evidence::Weak || evidence == Evidence::Field && !label.ends_with("Name") && words < 4)
+        && (evidence == Evidence::Weak
+            || evidence == Evidence::Field && !label.ends_with("Name") && words < 4)
         && is_quoted(markup, block, range);
     if is_data {
         return None;
-    } else if evidence == Evidence::Faint || NAMED.has(next) || is_pointed_at || is_element || is_edited {
+    } else if evidence == Evidence::Faint
+        || NAMED.has(next)
+        || is_pointed_at
+        || is_element
+        || is_edited
+    {
         return Some(Evidence::Faint);
     }
     let is_alone = starts_block && range.end + 1 >= block.range.end;
@@ -198,7 +223,7 @@ pub(super) fn in_prose(
         (_, Kind::Bracket) if starts_block => is_alone && words >= 4,
         (_, Kind::Bracket) => {
             let is_title = (2..=5).contains(&words) && label.starts_with(char::is_uppercase);
-            let is_markdown = matches!(markup.format, Format::Markdown | Format::Mdx);
+            let is_markdown = markup.conventions.is_markdown;
             let may_be_link =
                 is_markdown && (["the", "our"].contains(&previous) || habits.has_links());
             (is_title || is_shouted) && !is_list && !may_be_link

@@ -76,7 +76,7 @@ fn words(label: &str) -> Vec<String> {
     words
 }
 
-pub(super) fn judge(label: &str) -> Option<Evidence> {
+pub(super) fn evidence(label: &str) -> Option<Evidence> {
     let start = label.trim_start_matches(['(', '$']);
     let start = start.strip_prefix("# ").unwrap_or(start);
     if !start.starts_with(char::is_alphanumeric) {
@@ -101,7 +101,8 @@ pub(super) fn judge(label: &str) -> Option<Evidence> {
     let has_word = words
         .iter()
         .any(|word| word.len() >= 3 && word != "and" && word.contains(char::is_alphabetic));
-    let is_short = label.trim_end_matches('.').chars().all(char::is_alphabetic) && !label.eq_ignore_ascii_case("x");
+    let is_short = label.trim_end_matches('.').chars().all(char::is_alphabetic)
+        && !label.eq_ignore_ascii_case("x");
     if is_short && (!has_word || label.ends_with('.')) {
         return Some(Evidence::Faint);
     }
@@ -124,7 +125,8 @@ pub(super) fn judge(label: &str) -> Option<Evidence> {
 
 /// Whether it lists options, as `is/is not` and `granted | refused` do.
 pub(super) fn is_choice(label: &str) -> bool {
-    static CHOICE: LazyLock<Regex> = pattern!(r"^(?:{0}(?:(?: ?/ ?| \| ){0}){{1,5}}|Y/N)$", r"\pL\p{Ll}*(?:[ '’-]\p{Ll}+){0,3}");
+    static CHOICE: LazyLock<Regex> =
+        pattern!(r"^(?:{0}(?:(?: ?/ ?| \| ){0}){{1,5}}|Y/N)$", r"\pL\p{Ll}*(?:[ '’-]\p{Ll}+){0,3}");
     CHOICE.is_match(label)
 }
 

@@ -26,8 +26,14 @@ pub(super) fn variables(text: &str) -> HashSet<&str> {
 }
 
 /// The label of what stands in double braces after `before`, without its filters or format.
-pub(super) fn label(inside: &str, before: &str, variables: &HashSet<&str>, rules: &Rules) -> Option<String> {
-    static NAME: LazyLock<Regex> = pattern!(r#"^\pL(?:[\w .,'’/#&%?:-]|\[(?:\d+|"[\w ]+"|'[\w ]+')\]| \([^()"'=]+\))*$"#);
+pub(super) fn label(
+    inside: &str,
+    before: &str,
+    variables: &HashSet<&str>,
+    rules: &Rules,
+) -> Option<String> {
+    static NAME: LazyLock<Regex> =
+        pattern!(r#"^\pL(?:[\w .,'’/#&%?:-]|\[(?:\d+|"[\w ]+"|'[\w ]+')\]| \([^()"'=]+\))*$"#);
     let name = inside.split('|').next()?.split(" as \"").next()?.replace("\\_", "_");
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
     let root = name.split(['.', ' ', '[']).next()?;
@@ -45,7 +51,12 @@ pub(super) fn label(inside: &str, before: &str, variables: &HashSet<&str>, rules
 /// escape it, or stand in for a missing one, do not.
 pub fn has_filter(typed: &str) -> bool {
     let harmless = ["default", "d", "e", "escape", "safe", "raw", "trim", "strip", "string"];
-    let name = |filter: &str| filter.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().map(String::from);
+    let name = |filter: &str| {
+        filter.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().map(String::from)
+    };
     typed.contains(" as \"")
-        || typed.split('|').skip(1).any(|it| name(it).is_none_or(|name| !harmless.contains(&&*name)))
+        || typed
+            .split('|')
+            .skip(1)
+            .any(|it| name(it).is_none_or(|name| !harmless.contains(&&*name)))
 }

@@ -7,7 +7,7 @@ use memchr::{memchr2_iter, memmem};
 use super::context::{self, Habits};
 use super::label::{self, Evidence};
 use crate::blanks::markup::{Markup, Role};
-use crate::blanks::{Blank, Format, Kind, Rules};
+use crate::blanks::{Blank, Kind, Rules};
 
 /// The longest placeholder, in bytes.
 const MAX_LENGTH: usize = 1000;
@@ -19,7 +19,9 @@ pub(super) fn find(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
     let marks =
         |open, close| memchr2_iter(open, close, text).map(move |at| (at..at + 1, text[at] == open));
     let spelled = |open: &'static str, close: &'static str| {
-        let all = |mark: &'static str| memmem::find_iter(text, mark).map(move |at| (at..at + mark.len(), mark == open));
+        let all = |mark: &'static str| {
+            memmem::find_iter(text, mark).map(move |at| (at..at + mark.len(), mark == open))
+        };
         let mut marks: Vec<_> = all(open).chain(all(close)).collect();
         marks.sort_by_key(|(mark, _)| mark.start);
         marks.into_iter()
@@ -31,10 +33,10 @@ pub(super) fn find(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
     search.pairs(Kind::Angle, spelled("&lt;", "&gt;"));
     search.pairs(Kind::Angle, spelled("«", "»"));
     let found = search.found;
-    let others = blanks.len() + found.iter().filter(|(_, evidence)| *evidence > Evidence::Weak).count();
-    let least = [Kind::Bracket, Kind::Brace, Kind::Angle].map(|kind| {
-        (kind, least_evidence(markup, rules, &search.habits, &found, kind, others))
-    });
+    let others =
+        blanks.len() + found.iter().filter(|(_, evidence)| *evidence > Evidence::Weak).count();
+    let least = [Kind::Bracket, Kind::Brace, Kind::Angle]
+        .map(|kind| (kind, least_evidence(markup, rules, &search.habits, &found, kind, others)));
     let counts = |(blank, evidence): &(Blank, Evidence)| {
         least.iter().all(|(kind, least)| *kind != blank.kind || evidence >= least)
     };
@@ -54,15 +56,23 @@ fn least_evidence(
     let own = || found.iter().filter(|(blank, _)| blank.kind == kind && !blank.verbatim);
     let sure = Vec::from_iter(own().filter(|(_, evidence)| *evidence > Evidence::Weak));
     let weak = own().filter(|(_, evidence)| *evidence == Evidence::Weak).count();
-    let has_phrase = sure.iter().any(|(blank, _)| blank.label.as_ref().is_some_and(|it| it.contains(' ')));
+    let has_phrase =
+        sure.iter().any(|(blank, _)| blank.label.as_ref().is_some_and(|it| it.contains(' ')));
     // Tags open their lines, as in a list of changes, and placeholders stand anywhere.
-    let is_inside = |blank: &Blank| markup.block_at(blank.range.start).is_some_and(|it| it.range.start < blank.range.start);
-    let inside = own().filter(|(blank, evidence)| *evidence >= Evidence::Weak && is_inside(blank)).count();
+    let is_inside = |blank: &Blank| {
+        markup.block_at(blank.range.start).is_some_and(|it| it.range.start < blank.range.start)
+    };
+    let inside =
+        own().filter(|(blank, evidence)| *evidence >= Evidence::Weak && is_inside(blank)).count();
     let may_be_links = kind == Kind::Bracket && habits.has_links();
     let is_dense = (inside + others) * DENSE >= markup.text.len() && !may_be_links;
-    if is_dense && (inside >= 3 && (others > 0 || inside >= 5) || inside >= 2 && others >= 3) || rules.has_sources && is_dense && inside + others >= 3 {
+    if is_dense && (inside >= 3 && (others > 0 || inside >= 5) || inside >= 2 && others >= 3)
+        || rules.has_sources && is_dense && inside + others >= 3
+    {
         Evidence::Faint
-    } else if (sure.len() >= 2 || has_phrase) && weak <= 3 * sure.len() || rules.has_sources && is_dense {
+    } else if (sure.len() >= 2 || has_phrase) && weak <= 3 * sure.len()
+        || rules.has_sources && is_dense
+    {
         Evidence::Weak
     } else {
         Evidence::Field
@@ -136,13 +146,14 @@ impl Search<'_, '_> {
             markup.role(open.start).is_verbatim() || in_url || in_path && !typed.starts_with('{');
         let block = markup.block_at(open.start).filter(|block| close.start < block.range.end);
         let is_whole = if verbatim { !typed.contains(['\n', '\r']) } else { block.is_some() };
-        if !is_whole || markup.format == Format::Latex && !is_balanced(typed) {
+        if !is_whole || markup.conventions.braces_group && !is_balanced(typed) {
             return None;
         }
         let blank = |range, kind, label| Blank { range, kind, label, verbatim };
         if kind == Kind::Brace && typed.starts_with('{') && typed.ends_with('}') {
             let variables = self.habits.variables();
-            let label = super::mustache::label(&typed[1..typed.len() - 1], before, variables, self.rules)?;
+            let label =
+                super::mustache::label(&typed[1..typed.len() - 1], before, variables, self.rules)?;
             // Code shows the variables of other programs. A link has only the document's own.
             let is_code = matches!(markup.role(open.start), Role::Code | Role::Literal);
             if is_code && !self.rules.verbatim && !self.rules.expects(Some(&label)) {
@@ -182,10 +193,14 @@ impl Search<'_, '_> {
         }
         let is_quotation = text[open.clone()].starts_with('«');
         let evidence = match block.filter(|_| !verbatim) {
-            _ if self.rules.expects(Some(label)) && context::may_take_key(markup, &range, label) => Evidence::Field,
+            _ if self.rules.expects(Some(label))
+                && context::may_take_key(markup, &range, label) =>
+            {
+                Evidence::Field
+            }
             _ if is_quotation => context::in_guillemets(label)?,
             Some(block) => context::in_prose(markup, &self.habits, block, kind, &range, label)?,
-            None => context::in_code(kind, label, label::judge(label)?)?,
+            None => context::in_code(kind, label, label::evidence(label)?)?,
         };
         Some((blank(range, kind, Some(label.to_owned())), evidence))
     }

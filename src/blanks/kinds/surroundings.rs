@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::signature;
-use crate::blanks::markup::{BlockKind, Markup};
-use crate::blanks::{Format, Kind, lines};
+use crate::blanks::markup::{BlockKind, LoneLine, Markup};
+use crate::blanks::{Kind, lines};
 
 /// Judges runs in document order.
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub(super) struct Lines {
 
 impl Lines {
     /// The kind of blank that `run` is, if it is one.
-    pub fn judge(&mut self, markup: &Markup, run: &Range<usize>) -> Option<Kind> {
+    pub fn kind(&mut self, markup: &Markup, run: &Range<usize>) -> Option<Kind> {
         let text = markup.text;
         let line = lines::around(text, run);
         let typed = &text[line.clone()];
@@ -26,7 +26,7 @@ impl Lines {
             return Some(if signs { Kind::Signature } else { Kind::Underscores });
         }
         if is_bare(typed) {
-            return self.judge_bare(markup, &line);
+            return self.bare_kind(markup, &line);
         }
         let in_cell =
             || markup.block_at(run.start).is_some_and(|b| matches!(b.kind, BlockKind::Cell(_)));
@@ -35,15 +35,15 @@ impl Lines {
     }
 
     /// A line of underscores alone is a rule, unless its neighbours ask for something on it.
-    fn judge_bare(&mut self, markup: &Markup, line: &Range<usize>) -> Option<Kind> {
+    fn bare_kind(&mut self, markup: &Markup, line: &Range<usize>) -> Option<Kind> {
         let text = markup.text;
         if signature::is_captioned(markup, line) {
             return Some(Kind::Signature);
         }
-        if matches!(markup.format, Format::Html | Format::Latex) {
+        if markup.conventions.lone_line == LoneLine::Blank {
             return Some(Kind::Underscores);
         }
-        if !matches!(markup.format, Format::Text | Format::Commit) || is_in_drawing(text, line) {
+        if markup.conventions.lone_line == LoneLine::Rule || is_in_drawing(text, line) {
             return None;
         }
         let is_filled = |line: &Range<usize>| !text[line.clone()].trim().is_empty();
@@ -112,7 +112,7 @@ fn is_in_drawing(text: &str, line: &Range<usize>) -> bool {
     let is_row =
         typed.trim_start().starts_with("| ") && !typed.contains(['\\', '/']) && !is_drawn(typed);
     let mut neighbours = lines::above(text, line).take(1).chain(lines::below(text, line).take(1));
-    let is_item = crate::blanks::formats::list_marker(typed).is_some();
+    let is_item = crate::blanks::syntax::inline::list_marker(typed).is_some();
     !is_row
         && !is_item
         && (is_drawn(typed)

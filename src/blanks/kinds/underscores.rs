@@ -7,7 +7,7 @@ use memchr::memmem;
 use super::surroundings::Lines;
 use super::{is_word, unlabelled};
 use crate::blanks::markup::Markup;
-use crate::blanks::{Blank, Format, Kind, lines};
+use crate::blanks::{Blank, Kind, lines};
 
 /// The shortest runs. A full-width underscore is two wide, and nothing else is written with two.
 const SEEDS: [&str; 3] = ["___", "_\\_\\_", "＿＿"];
@@ -31,7 +31,7 @@ pub(super) fn find(markup: &Markup, blanks: &mut Vec<Blank>) {
         }
         if let Some(closer) = emphasis_closer(markup, &run) {
             done = closer;
-        } else if let Some(kind) = lines.judge(markup, &run) {
+        } else if let Some(kind) = lines.kind(markup, &run) {
             blanks.push(unlabelled(bracketed(markup, run), kind));
         }
     }
@@ -94,7 +94,7 @@ fn is_identifier(markup: &Markup, run: &Range<usize>, count: usize) -> bool {
 fn emphasis_closer(markup: &Markup, run: &Range<usize>) -> Option<usize> {
     let text = markup.text;
     let opens = run.len() == 3
-        && !matches!(markup.format, Format::Markdown | Format::Mdx)
+        && !markup.conventions.is_markdown
         && text[run.end..].starts_with(is_word)
         && !text[..run.start].ends_with(is_word);
     let rest = &text[run.end..opens.then(|| lines::around(text, run).end)?];

@@ -20,7 +20,7 @@ fn ordinary_values_are_left_as_they_are() {
     for fill in
         ["AT&T", "$1,200.50 (net)", "a_b@example.com", "O'Neil - 5%", "https://example.com/a_b?c=1"]
     {
-        for format in [Markdown, Text, Rst, AsciiDoc, Commit] {
+        for format in [Markdown, Text, Rst, AsciiDoc, Commit, Org] {
             check(format, &[("See ___ now.", fill, fill)]);
         }
     }
@@ -94,6 +94,15 @@ fn other_formats() {
             ("A ___.", "*b\\", "pass:c[*b]{backslash}"),
         ],
     );
+    check(
+        Org,
+        &[
+            ("A ___.", "*b* [[c]] d/e", "\u{200B}*b* [\u{200B}[c]] d/e"),
+            ("___ a", "* b", "\u{200B}* b"),
+            ("| ___ |", "a|b\nc", "a\\vert{}b, c"),
+            ("- To ___", "a\nb", "a\\\\\n  b"),
+        ],
+    );
     check(Commit, &[("Fix\n\n___ is done", "#12", " #12")]);
     check(Text, &[("To ___\r\n", "a\nb\u{1b}", "a\r\nb")]);
 }
@@ -106,12 +115,24 @@ fn a_url_keeps_its_characters_and_a_value_cannot_leave_its_part_of_one() {
         ("[a]({{ link }})", "https://example.com/a_(b)", "https://example.com/a_%28b%29"),
     ];
     check(Markdown, &urls);
-    check(Html, &[("<a href='/u?id={{id}}'>", "a&b 'c", "a%26b%20&#39;c"), ("<img alt=\"{{a}}\">", "b \"c", "b &quot;c")]);
+    check(
+        Html,
+        &[
+            ("<a href='/u?id={{id}}'>", "a&b 'c", "a%26b%20&#39;c"),
+            ("<img alt=\"{{a}}\">", "b \"c", "b &quot;c"),
+        ],
+    );
 }
 
 #[test]
 fn the_lines_of_an_address_stay_apart() {
-    let breaks = [(Markdown, "1\\\n\\# 2"), (Html, "1<br># 2"), (AsciiDoc, "1 +\npass:c[# 2]"), (Rst, "1, # 2"), (Latex, "1, \\# 2")];
+    let breaks = [
+        (Markdown, "1\\\n\\# 2"),
+        (Html, "1<br># 2"),
+        (AsciiDoc, "1 +\npass:c[# 2]"),
+        (Rst, "1, # 2"),
+        (Latex, "1, \\# 2"),
+    ];
     for (format, expected) in breaks {
         check(format, &[("To {{address}}", "1\n# 2", expected)]);
     }
@@ -119,12 +140,24 @@ fn the_lines_of_an_address_stay_apart() {
 
 #[test]
 fn a_cell_of_comma_separated_values_comes_back_whole() {
-    let tables = [(Rst, ".. csv-table::\n\n   a, ___, c"), (Rst, ".. csv-table::\n\n   a, \"___\", c"), (AsciiDoc, ",===\na, ___, c")];
+    let tables = [
+        (Rst, ".. csv-table::\n\n   a, ___, c"),
+        (Rst, ".. csv-table::\n\n   a, \"___\", c"),
+        (AsciiDoc, ",===\na, ___, c"),
+    ];
     for (format, text) in tables {
         let fill = "Acme, \"the\" Inc.";
-        let row = text.lines().last().unwrap().replace("___", &escape(text, format, &blanks(text, format)[0], fill));
+        let row = text
+            .lines()
+            .last()
+            .unwrap()
+            .replace("___", &escape(text, format, &blanks(text, format)[0], fill));
         let row = row.trim().replacen(", ", ",", 1);
-        let cells = csv::ReaderBuilder::new().has_headers(false).from_reader(row.as_bytes()).into_records().next();
+        let cells = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .from_reader(row.as_bytes())
+            .into_records()
+            .next();
         assert_eq!(cells.unwrap().unwrap(), vec!["a", fill, " c"]);
     }
 }

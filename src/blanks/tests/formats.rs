@@ -4,6 +4,21 @@ use super::check;
 use crate::blanks::Format::*;
 
 #[test]
+fn org() {
+    check(
+        Org,
+        &[
+            "#+TITLE: «[Project Name]»\n#+OPTIONS: ___\n\n* TODO Call «___» [1/3] :work:\n:PROPERTIES:\n:Owner: «TBD»\n:END:",
+            "#+begin_src sh\necho ___\n#+END_SRC\n: ___\n# ___\n\n#+begin_quote\nA «___».\n#+end_quote",
+            "Run ~a ___~ or =[Your Name]= on *«___»*, see [[https://a.example/«{{id}}»][Your Guide]].[fn:1]",
+            "- [ ] Due <2031-04-02 Wed> or [2031-04-03], says «[Client Name]»\n- [-] {{{title}}} <<Your Target>>",
+            "| Item | Price |\n|------+-------|\n| Desk | «___» |",
+            "# lacuna-ignore\nA ___.\nA «___».",
+        ],
+    );
+}
+
+#[test]
 fn markdown_code_math_and_links() {
     check(
         Markdown,
@@ -32,7 +47,7 @@ fn markdown_emphasis_and_rules() {
             "First «___», then $«___».",
             "Two «___»s cost $«___».",
             "**«___»** and **«___»**, _a «___» b_, __Name:__ «___»",
-            "Born «___»/«___»/«______». Call («___») «___»-«____».",
+            "Born «___/___/______». Call («___») «___»-«____».",
             "One.\n\n___\n\nTwo.\n\n_____________\n\n## Date\n\n> ___",
             "- «___»\n- «_____»\n\n1. «___»",
             "«\\_\\_\\_\\_\\_»",

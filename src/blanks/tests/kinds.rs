@@ -32,7 +32,7 @@ fn drawings() {
             "root\n|___ child\n\\___ other",
             "_______ Part Two _______",
             "| Name | «___» |\n| «___» | «___» |",
-            "«___»/«___»/«_____»",
+            "«___/___/_____»",
         ],
     );
 }
@@ -159,7 +159,7 @@ fn placeholders_in_code_and_urls_can_be_switched_on() {
     let case = "Run `git clone «<repo url>» ___`, see https://example.com/«<your-org>»/«{{repo}}» \
         or [this](https://example.com/«{{page}}»).\n\n```\n[name]\nkey = «<YOUR_KEY>»\na: Vec<Name> = {date}\n```";
     let mut rules = Rules::default();
-    check_with(&rules, Markdown, &[&super::unmarked(case)]);
+    check_with(&rules, Markdown, &[&case.replace("«<", "<").replace(">»", ">")]);
     rules.verbatim = true;
     check_with(&rules, Markdown, &[case]);
     assert!(
@@ -235,7 +235,12 @@ fn a_merge_field_is_no_quotation() {
 
 #[test]
 fn a_variable_counts_in_a_link_and_with_an_index() {
-    check(Markdown, &["[Pay](«{{link}}») «{{Amount (USD)}}» to «{{ users[0].name }}», not `{{x}}` or {{ f(x) }}."]);
+    check(
+        Markdown,
+        &[
+            "[Pay](«{{link}}») «{{Amount (USD)}}» to «{{ users[0].name }}», not `{{x}}` or {{ f(x) }}.",
+        ],
+    );
     check(Html, &["<a href=\"/u/«{{id}}»\">Go</a>"]);
 }
 
@@ -250,8 +255,20 @@ fn nothing_in_html_hides_what_follows_it() {
 
 #[test]
 fn finished_text_has_no_blank() {
-    check(AsciiDoc, &["Use {docs-url}[Widget Studio] or {url}a/b.html[Your Guide].", "== <login-provider>\n\nIt checks."]);
-    check(Markdown, &["\"After that, [Mayor Okoro] never wrote,\" she said.", "So \\( m = {unit price} - {total cost} \\)."]);
+    check(
+        AsciiDoc,
+        &[
+            "Use {docs-url}[Widget Studio] or {url}a/b.html[Your Guide].",
+            "== <login-provider>\n\nIt checks.",
+        ],
+    );
+    check(
+        Markdown,
+        &[
+            "\"After that, [Mayor Okoro] never wrote,\" she said.",
+            "So \\( m = {unit price} - {total cost} \\).",
+        ],
+    );
 }
 
 #[test]
@@ -262,7 +279,8 @@ fn in_a_dense_template_any_label_counts() {
 #[test]
 fn nesting_past_the_limit_is_refused() {
     for mark in [">", "[", "> - "] {
-        let error = crate::blanks::find(&format!("a\n{}", mark.repeat(600)), Markdown, &Default::default());
+        let error =
+            crate::blanks::find(&format!("a\n{}", mark.repeat(600)), Markdown, &Default::default());
         assert_eq!(error, Err(crate::blanks::LimitError::Depth(2)));
     }
 }

@@ -14,14 +14,16 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, builder::RangedU64ValueParser};
 
 use self::on_demand::OnDemand;
-use super::{FAILURE, ModelArgs, cases, report, search_args::SearchArgs};
+use super::{FAILURE, ModelArgs, report, search_args::SearchArgs};
 use crate::{
     blanks::Format,
     cancel::Cancel,
+    eval::cases,
+    fetch::{Progress, Terminal},
     files::TextFile,
-    fill::{self, Demand, Document, Length, Options, Outcome},
+    fill::{self, Document, Options, Outcome},
     project::{self, Project, Projects},
-    runtime::{Progress, Terminal},
+    wording::{Demand, Length},
 };
 
 #[derive(clap::Args)]
@@ -92,8 +94,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(rows) = &args.many.each {
         return each::run(rows, &args);
     }
-    let paths =
-        if args.text.is_some() { vec![Ok(PathBuf::from("-"))] } else { project::expand(&args.paths) };
+    let paths = if args.text.is_some() {
+        vec![Ok(PathBuf::from("-"))]
+    } else {
+        project::expand(&args.paths)
+    };
     let piped = args.paths.iter().any(|path| path == Path::new("-"));
     ensure!(!(args.write && piped), "--write needs a file, not standard input");
     let listed = args.write || args.diff || args.json || args.top > 1;
@@ -102,7 +107,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "several documents would run together on standard output; add --write, --diff or --json"
     );
 
-    let (mut projects, mut models, mut failed) = (Projects::new(&args.notes)?, None::<OnDemand>, false);
+    let (mut projects, mut models, mut failed) =
+        (Projects::new(&args.notes)?, None::<OnDemand>, false);
     for path in paths {
         let done = path.and_then(|path| read(&path, &args, &mut projects)).and_then(|input| {
             let settings = args.model.settings(&input.project.config);
@@ -127,7 +133,7 @@ fn read(path: &Path, args: &Args, projects: &mut Projects) -> Result<Input> {
     let project = projects.of(path)?.clone();
     let file = match &args.text {
         Some(text) => TextFile::from_bytes("<text>", text.clone().into_bytes())?,
-        None => super::read_input(path)?,
+        None => TextFile::read_or_stdin(path)?,
     };
     let format = args.format.or_else(|| Format::from_path(path)).unwrap_or(Format::Text);
     let document = analyse(&file, format, &project)?;
@@ -135,7 +141,8 @@ fn read(path: &Path, args: &Args, projects: &mut Projects) -> Result<Input> {
 }
 
 fn analyse(file: &TextFile, format: Format, project: &Project) -> Result<Document> {
-    let blanks = project.find_blanks(file.text(), format).with_context(|| file.name().to_owned())?;
+    let blanks =
+        project.find_blanks(file.text(), format).with_context(|| file.name().to_owned())?;
     Ok(project.document(file.text().to_owned(), format, blanks))
 }
 
@@ -154,7 +161,11 @@ fn fill(models: &OnDemand, input: &Input, args: &Args) -> Result<Outcome> {
     let is_slow = all.len() >= 10 && !input.document.is_keyed();
     let progress: &dyn Progress = if is_slow { &bar } else { &() };
     let outcome = fill::fill(models, &input.document, &all, &options, progress, &Cancel::default());
-    if models.has_failed() { outcome } else { outcome.with_context(|| input.file.name().to_owned()) }
+    if models.has_failed() {
+        outcome
+    } else {
+        outcome.with_context(|| input.file.name().to_owned())
+    }
 }
 
 fn finish(input: &Input, outcome: &Outcome, args: &Args) -> Result<()> {
@@ -175,10 +186,10 @@ fn finish(input: &Input, outcome: &Outcome, args: &Args) -> Result<()> {
 
 fn batch(path: &Path, args: &Args) -> Result<ExitCode> {
     let cases = cases::read(path)?;
-    let filler = args.model.load(&args.model.here()?)?;
+    let writer = args.model.load(&args.model.here()?)?;
     let mut status = ExitCode::SUCCESS;
     for case in cases {
-        match case.and_then(|case| case.answer(&filler, args.top, args.search.search())) {
+        match case.and_then(|case| case.answer(&writer, args.top, args.search.search())) {
             Ok(answer) => writeln!(io::stdout(), "{}", serde_json::to_string(&answer)?)
                 .context("cannot write the results")?,
             Err(error) => {

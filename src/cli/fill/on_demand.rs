@@ -6,9 +6,10 @@ use anyhow::Result;
 
 use crate::{
     cli::ModelArgs,
-    fill::{Filler, Models, Writer},
+    fill::{Filler, Models},
     reader::Reader,
     runtime::Settings,
+    wording::Writer,
 };
 
 pub struct OnDemand<'a> {
@@ -31,8 +32,8 @@ impl<'a> OnDemand<'a> {
         if let Some(filler) = self.loaded.get() {
             return Ok(filler);
         }
-        let filler = self.args.load(&self.settings).inspect_err(|_| self.failed.set(true))?;
-        Ok(self.loaded.get_or_init(|| filler))
+        let writer = self.args.load(&self.settings).inspect_err(|_| self.failed.set(true))?;
+        Ok(self.loaded.get_or_init(|| Filler::new(writer, self.settings.clone())))
     }
 }
 

@@ -24,7 +24,10 @@ pub fn remarks(input: &Input, outcome: &Outcome, written: Option<&str>) {
         .map(|fill| (fill.blank, format!("became the guess \"{}\"", fill.suggestion.text)))
         .collect();
     remarks.extend(
-        outcome.left.iter().map(|left| (left.blank, format!("is left blank: {}", left.explanation()))),
+        outcome
+            .left
+            .iter()
+            .map(|left| (left.blank, format!("is left blank: {}", left.explanation()))),
     );
     for (blank, found) in findings(&input.file, input.document.blanks()).enumerate() {
         if let Some(remark) = remarks.get(&blank) {
@@ -91,9 +94,7 @@ pub fn json(input: &Input, outcome: &Outcome) -> Value {
         entry["fills"] = fills.into_iter().flatten().map(|offer| suggestion(offer)).collect();
         entry["left"] = json!(left.get(&blank).map(|left| left.reason.to_string()));
         let candidates = left.get(&blank).into_iter().flat_map(|left| &left.candidates);
-        let candidate = |it: &facts::Value| {
-            json!({"text": it.text, "confidence": rounded(it.confidence), "source": it.source.to_string()})
-        };
+        let candidate = |it: &facts::Value| json!({"text": it.text, "confidence": rounded(it.confidence), "source": it.source.to_string()});
         entry["candidates"] = candidates.map(candidate).collect();
         entry
     };

@@ -10,7 +10,7 @@ use yaml_rust2::{
     scanner::TScalarStyle,
 };
 
-use crate::{facts::fields::Field, reader::Place};
+use crate::{facts::fields::Field, reader::Citation};
 
 const MAX_DEPTH: usize = 64;
 /// Aliases of aliases multiply, so the values that they stand for are counted.
@@ -38,16 +38,19 @@ impl Node {
 
     fn flatten(&self, path: &mut Vec<String>, found: &mut Vec<Field>) {
         let mut add = |text: &str, line| {
-            let (mut path, place) = (path.clone(), Place { file: None, line });
+            let (mut path, source) = (path.clone(), Citation { file: None, line });
             let key = path.pop().unwrap_or_default();
-            found.push(Field { key, text: text.trim().into(), path, place, ..Field::default() });
+            found.push(Field { key, text: text.trim().into(), path, source, ..Field::default() });
         };
         match self {
             Self::Scalar { text, line } => add(text, *line),
             Self::List(items) => {
                 let scalars = items.iter().map(Self::scalar).collect::<Option<Vec<_>>>();
                 if let Some(all) = scalars.filter(|all| !all.is_empty() && !path.is_empty()) {
-                    add(&all.iter().map(|(text, _)| *text).collect::<Vec<_>>().join(", "), all[0].1);
+                    add(
+                        &all.iter().map(|(text, _)| *text).collect::<Vec<_>>().join(", "),
+                        all[0].1,
+                    );
                 }
                 for (index, item) in items.iter().enumerate() {
                     path.push(index.to_string());
@@ -80,7 +83,7 @@ pub fn toml(text: &str) -> Result<Vec<Field>> {
     })?;
     let root = toml::Spanned::new(0..0, DeValue::Table(table.into_inner()));
     let mut fields = toml_node(&root, text, &line).fields();
-    fields.sort_by_key(|field| field.place.line);
+    fields.sort_by_key(|field| field.source.line);
     Ok(fields)
 }
 
@@ -104,12 +107,18 @@ fn toml_node(value: &toml::Spanned<DeValue>, text: &str, line: &dyn Fn(usize) ->
 /// JSON is YAML, whose parser keeps lines and the spelling of numbers, but for tabs and for
 /// characters that are escaped as two surrogates.
 pub fn json(text: &str) -> Result<Vec<Field>> {
-    static ESCAPE: LazyLock<Regex> = pattern!(r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}");
+    static ESCAPE: LazyLock<Regex> =
+        pattern!(r"\\\\|\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}");
     if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) {
         let line = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len);
         let before = &text[..text.floor_char_boundary(line.sum::<usize>() + error.column())];
-        let is_trailing = before.strip_suffix([']', '}']).is_some_and(|it| it.trim_end().ends_with(','));
-        ensure!(!is_trailing, "line {}: a comma stands before the closing bracket; remove it", error.line());
+        let is_trailing =
+            before.strip_suffix([']', '}']).is_some_and(|it| it.trim_end().ends_with(','));
+        ensure!(
+            !is_trailing,
+            "line {}: a comma stands before the closing bracket; remove it",
+            error.line()
+        );
         return Err(error.into());
     }
     let decode = |escape: &Captures| match &escape[0] {

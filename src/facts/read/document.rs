@@ -4,8 +4,11 @@ use super::{data, pairs::pairs, prose, tidy};
 use crate::{
     blanks::{self, Blank, Passage},
     edit::{self, Edit},
-    facts::{Fields, fields::{Field, Standing}},
-    reader::Place,
+    facts::{
+        Fields,
+        fields::{Field, Standing},
+    },
+    reader::Citation,
 };
 
 /// Stands for a blank in the text of a field.
@@ -47,7 +50,7 @@ impl Fields {
                 key: key.to_owned(),
                 text: text.to_owned(),
                 path: path.clone(),
-                place: Place { file: None, line: index + 1 },
+                source: Citation { file: None, line: index + 1 },
                 standing: Standing::Listed,
             };
             // `Client: [Client]` is the question, and no answer.

@@ -17,7 +17,7 @@ use regex::Regex;
 use super::fields::Field;
 use crate::{
     files::TextFile,
-    reader::{Excerpt, Place},
+    reader::{Citation, Excerpt},
 };
 
 pub struct Source {
@@ -72,7 +72,7 @@ fn of_data(name: &str, fields: Vec<Field>) -> Source {
 
 fn of_prose(name: &str, text: &str) -> Source {
     let file = Some(Arc::from(name));
-    let of_line = |(line, text)| Excerpt::of_line(text, &Place { file: file.clone(), line });
+    let of_line = |(line, text)| Excerpt::of_line(text, &Citation { file: file.clone(), line });
     let excerpts = (1..).zip(text.lines()).flat_map(of_line).collect();
     Source { fields: cited(name, prose::read(text)), excerpts }
 }
@@ -81,11 +81,11 @@ fn of_prose(name: &str, text: &str) -> Source {
 pub fn excerpts_of(fields: &[Field]) -> Vec<Excerpt> {
     let is_item = |field: &Field| !field.path.is_empty() && field.key.parse::<usize>().is_ok();
     let known = fields.iter().filter(|field| !field.text.is_empty() && !is_item(field));
-    known.flat_map(|field| Excerpt::of_line(&field.line(), &field.place)).collect()
+    known.flat_map(|field| Excerpt::of_line(&field.line(), &field.source)).collect()
 }
 
 fn cited(name: &str, mut fields: Vec<Field>) -> Vec<Field> {
     let file = Some(Arc::from(name));
-    fields.iter_mut().for_each(|field| field.place.file = file.clone());
+    fields.iter_mut().for_each(|field| field.source.file = file.clone());
     fields
 }

@@ -38,8 +38,11 @@ pub fn pairs(text: &str) -> Vec<(&str, &str)> {
     let after_sentence = || split(&text[text[..text.find(": ")?].rfind(". ")? + 2..]);
     let (mut found, mut pair) = (Vec::new(), split(text).or_else(after_sentence));
     while let Some((key, rest)) = pair {
-        let (value, next) = next_pair(rest).map_or((rest, None), |(value, next)| (value, Some(next)));
-        let is_stop = |bare: &&str| !ends_in_abbreviation(bare) && !bare.contains(". ") && !bare.ends_with('.');
+        let (value, next) =
+            next_pair(rest).map_or((rest, None), |(value, next)| (value, Some(next)));
+        let is_stop = |bare: &&str| {
+            !ends_in_abbreviation(bare) && !bare.contains(". ") && !bare.ends_with('.')
+        };
         found.push((key, unquoted(value.strip_suffix('.').filter(is_stop).unwrap_or(value))));
         pair = next;
     }
@@ -51,7 +54,9 @@ fn next_pair(text: &str) -> Option<(&str, (&str, &str))> {
     let colon = text.find(": ").filter(|_| !text.starts_with(['"', '\'', '“']))?;
     let is_mark = |&(at, mark): &(usize, &str)| {
         let is_spaced = text[at + 1..].starts_with(' ');
-        mark == "|" || mark == ";" || is_spaced && (mark == "," || !ends_in_abbreviation(&text[..at]))
+        mark == "|"
+            || mark == ";"
+            || is_spaced && (mark == "," || !ends_in_abbreviation(&text[..at]))
     };
     let (at, _) = text[..colon].rmatch_indices([';', ',', '|', '.']).find(is_mark)?;
     let pair = split(&text[at + 1..]).filter(|(key, _)| key.split(' ').count() <= 3)?;

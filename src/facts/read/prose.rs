@@ -8,14 +8,15 @@ use regex::Regex;
 use super::pairs::{pairs, split};
 use crate::{
     facts::fields::{Field, Standing},
-    reader::Place,
+    reader::Citation,
 };
 
 static BULLET: LazyLock<Regex> =
     pattern!(r"^(?:> ?)*(?:(?:[-*+•–]|[0-9]{1,2}[.)])[ \t]+(?:\[[ xX]\] )?)?");
 static BOLD: LazyLock<Regex> = pattern!(r"\*\*([^* ][^*]*)\*\*");
 /// A value that goes on after a full stop, or that is a sentence.
-static TALK: LazyLock<Regex> = pattern!(r"[\d\p{Ll}]{2}[.!?] \p{Lu}.*[.!?]$|^\S+(?: \S+){2,}[!?]$|^\S+(?: \S+){8}");
+static TALK: LazyLock<Regex> =
+    pattern!(r"[\d\p{Ll}]{2}[.!?] \p{Lu}.*[.!?]$|^\S+(?: \S+){2,}[!?]$|^\S+(?: \S+){8}");
 
 /// A line of this many bytes was probably wrapped.
 const WRAPPED: usize = 60;
@@ -88,14 +89,15 @@ impl Scanner {
         }
         let is_mail = ["from", "subject"].iter().all(|key| turns.contains_key(*key));
         let talk = self.fields.iter().rfind(|field| TALK.is_match(&field.text));
-        let last_prose = self.last_prose.max(talk.map_or(0, |field| field.place.line));
+        let last_prose = self.last_prose.max(talk.map_or(0, |field| field.source.line));
         for field in &mut self.fields {
             let key = field.key.to_lowercase();
-            let is_header = is_mail && ["from", "to", "cc", "date", "sent", "subject"].contains(&&*key);
+            let is_header =
+                is_mail && ["from", "to", "cc", "date", "sent", "subject"].contains(&&*key);
             field.standing = match turns[&key] {
                 (2.., true) => Standing::Doubtful,
                 _ if is_header => Standing::Doubtful,
-                _ if field.place.line <= last_prose => Standing::Amid,
+                _ if field.source.line <= last_prose => Standing::Amid,
                 _ => Standing::Listed,
             };
         }
@@ -121,8 +123,7 @@ impl Scanner {
             .map_or(KEY_DEPTH + 2 * line.indent + usize::from(line.is_item), |_| level);
         self.above.retain(|(other, _)| *other < depth);
 
-        let open_key =
-            split(text).filter(|(_, value)| value.is_empty()).map(|(key, _)| key);
+        let open_key = split(text).filter(|(_, value)| value.is_empty()).map(|(key, _)| key);
         let Some(key) = heading.or(section).or(open_key) else {
             let found = pairs(text);
             if found.is_empty() && text.split(' ').count() > 2 {
@@ -142,7 +143,8 @@ impl Scanner {
         };
         let values: Vec<&str> =
             below.iter().enumerate().take_while(is_value).map(|(_, it)| it.text.as_str()).collect();
-        let is_title = heading.is_some() && level == 1 && self.fields.is_empty() && self.last_prose == 0;
+        let is_title =
+            heading.is_some() && level == 1 && self.fields.is_empty() && self.last_prose == 0;
         if heading.is_some() {
             pairs(key).into_iter().for_each(|(key, value)| self.add(line, key, value, None));
         }
@@ -172,8 +174,7 @@ impl Scanner {
                 self.add(line, column, cell, (index > 0).then_some(&cells[0]));
             }
         }
-        self.columns =
-            Some(if is_header { cells } else { columns });
+        self.columns = Some(if is_header { cells } else { columns });
     }
 
     fn add(&mut self, line: &Line, key: &str, value: &str, row: Option<&str>) {
@@ -183,7 +184,7 @@ impl Scanner {
             key: key.to_owned(),
             text: value.to_owned(),
             path: above.chain(row).map(String::from).collect(),
-            place: Place { file: None, line: line.number },
+            source: Citation { file: None, line: line.number },
             standing: Standing::Listed,
         });
     }

@@ -12,17 +12,22 @@ use crate::{
 fn check(template: &str, (name, text): (&str, &str), expected: &[&str]) {
     let notes = notes(name, text);
     let blanks = blanks::find(template, Format::Markdown, &notes.rules(&Rules::default())).unwrap();
-    let (passages, links) = (blanks::passages(template, Format::Markdown, &blanks), Links::new(template, &blanks));
-    let (front_matter, body) = (Fields::of_front_matter(template, &blanks), Fields::of_body(template, &passages));
+    let (passages, links) =
+        (blanks::passages(template, Format::Markdown, &blanks), Links::new(template, &blanks));
+    let (front_matter, body) =
+        (Fields::of_front_matter(template, &blanks), Fields::of_body(template, &passages));
     let mut found = Vec::new();
     for passage in &passages {
         for (gap, &blank) in passage.blanks.iter().enumerate() {
             let frame = Frame::new(&passage.parts[gap], &passage.parts[gap + 1]);
             let names = Names::new(&blanks[blank], passage, frame, links.is_ambiguous(blank));
-            found.push(names.look_up(&notes, &front_matter, || &body).map_or("-".to_owned(), |keyed| {
-                let values = Vec::from_iter(keyed.values.iter().map(|it| it.text.as_str()));
-                format!("{}{}", if keyed.is_doubtful { "?" } else { "" }, values.join(" / "))
-            }));
+            found.push(names.look_up(&notes, &front_matter, || &body).map_or(
+                "-".to_owned(),
+                |keyed| {
+                    let values = Vec::from_iter(keyed.values.iter().map(|it| it.text.as_str()));
+                    format!("{}{}", if keyed.is_doubtful { "?" } else { "" }, values.join(" / "))
+                },
+            ));
         }
     }
     assert_eq!(found, expected);
@@ -53,7 +58,11 @@ fn nested_keys_tell_parties_apart() {
 
 #[test]
 fn conflicts_are_reported_and_repeats_and_placeholders_are_not() {
-    check("[Start Date]", ("n.md", "Start date: 3/4/2031\nstart_date: 4/3/2031"), &["3/4/2031 / 4/3/2031"]);
+    check(
+        "[Start Date]",
+        ("n.md", "Start date: 3/4/2031\nstart_date: 4/3/2031"),
+        &["3/4/2031 / 4/3/2031"],
+    );
     check("[Start Date]", ("n.md", "Start date: May 4\nstart_date: 4 may"), &["May 4"]);
     check("---\nowner: Bo\n---\n[Owner]", ("n.md", "Owner: Ada"), &["Ada / Bo"]);
     check("[Owner]", ("n.yaml", "owner: REPLACEME"), &[""]);

@@ -6,7 +6,9 @@ use crate::facts::{fields::Field, read};
 /// Without the items of lists.
 fn fields(name: &str, text: &str) -> Vec<String> {
     let all = read::notes(name, &file(name, text)).unwrap().fields.into_iter();
-    let show = |it: Field| format!("{} {}={}", it.place.line, [it.path, vec![it.key]].concat().join("."), it.text);
+    let show = |it: Field| {
+        format!("{} {}={}", it.source.line, [it.path, vec![it.key]].concat().join("."), it.text)
+    };
     all.filter(|it| it.key.parse::<u8>().is_err()).map(show).collect()
 }
 
@@ -14,10 +16,7 @@ fn fields(name: &str, text: &str) -> Vec<String> {
 fn data_files_keep_their_scalars_as_typed() {
     let expected = ["1 price=1.50", "2 tags=a, b", "4 buyer.id=007"];
     assert_eq!(fields("a.yml", "price: 1.50\r\ntags: [a, b]\r\nbuyer:\r\n  id: 007"), expected);
-    assert_eq!(
-        fields("a.toml", "price = 1.50\rtags = ['a', 'b']\r[buyer]\rid = '007'"),
-        expected
-    );
+    assert_eq!(fields("a.toml", "price = 1.50\rtags = ['a', 'b']\r[buyer]\rid = '007'"), expected);
     let json = "{\"price\":1.50,\n\t\"tags\":[\"a\",\"b\"],\n\"buyer\":{\n\"id\":\"007\"}}";
     assert_eq!(fields("a.JSON", json), expected);
     assert_eq!(fields("a.json", r#"{"a": "\ud83d\ude00\/", "b": null}"#), ["1 a=😀/", "1 b="]);
@@ -46,10 +45,17 @@ fn rough_notes_have_fields_whose_values_are_whole() {
     let text = "# Call\nDr. Vane rang at 9:30. She wants it\nby May. Fee: $5\n\
         Name: Ada; Site: https://example.com/a_b_\n\nAddress:\n  1 Mill Row\n  Ashby\n\n\
         | Key | Value |\n|-|-|\n| Room | 4B |";
-    let expected =
-        ["3 Fee=$5", "4 Name=Ada", "4 Site=https://example.com/a_b_", "7 Address=1 Mill Row, Ashby", "12 Room=4B"];
+    let expected = [
+        "3 Fee=$5",
+        "4 Name=Ada",
+        "4 Site=https://example.com/a_b_",
+        "7 Address=1 Mill Row, Ashby",
+        "12 Room=4B",
+    ];
     assert_eq!(fields("a.md", text), expected);
-    for value in ["Sr. Engineer", "Rs. 5,000", "2 hours 30 minutes", "Porto (it was Faro)", "Acme, Inc."] {
+    for value in
+        ["Sr. Engineer", "Rs. 5,000", "2 hours 30 minutes", "Porto (it was Faro)", "Acme, Inc."]
+    {
         assert_eq!(fields("a.md", &format!("A: {value}")), [format!("1 A={value}")]);
     }
 }

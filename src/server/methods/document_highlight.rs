@@ -8,5 +8,9 @@ use crate::server::Server;
 pub fn handle(server: &Server, params: &DocumentHighlightParams) -> Option<Vec<DocumentHighlight>> {
     let (document, blank) = blank_at(server, &params.text_document_position_params)?;
     let linked = document.analysis().linked(blank).iter().copied();
-    Some(linked.map(|it| DocumentHighlight { range: document.blank_range(it), kind: None }).collect())
+    Some(
+        linked
+            .map(|it| DocumentHighlight { range: document.blank_range(it), kind: None })
+            .collect(),
+    )
 }

@@ -9,11 +9,11 @@ use tower_lsp::lsp_types::request::{ApplyWorkspaceEdit, ShowMessageRequest};
 use tower_lsp::lsp_types::*;
 
 use crate::edit::Edit;
-use crate::fill::Length;
 use crate::server::document::{Document, text_changed};
 use crate::server::model::Patience;
 use crate::server::target::Target;
 use crate::server::{Server, failure, filling, present, rewriting};
+use crate::wording::Length;
 
 pub const FILL: &str = "lacuna.fill";
 pub const REWORD: &str = "lacuna.reword";

@@ -8,9 +8,10 @@ use anyhow::{Result, ensure};
 use tokio::runtime::Handle;
 use tower_lsp::lsp_types::{self as lsp, MessageType};
 
-use super::load::enter;
+use super::status::enter;
 use super::{Model, State};
-use crate::runtime::{self, Agreed, Cause, Progress};
+use crate::fetch;
+use crate::fetch::{Agreed, Cause, Progress};
 use crate::server::Server;
 use crate::server::progress::Bar;
 use crate::server::settings::Download;
@@ -46,7 +47,7 @@ impl Consent {
             .get_or_init(|| Bar::show(&self.server, "Loading Lacuna's model", &self.model.cancel));
     }
 
-    pub fn obtain(&self, downloads: &[runtime::Download]) -> Result<()> {
+    pub fn obtain(&self, downloads: &[fetch::Download]) -> Result<()> {
         self.agreed.obtain(downloads, |new| {
             let what = new.iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ");
             let is_foreign =
@@ -93,7 +94,7 @@ impl Progress for Consent {
         self.bar.get().inspect(|bar| bar.report(what, done, total));
     }
 
-    fn permit(&self, download: &runtime::Download) -> Result<()> {
+    fn permit(&self, download: &fetch::Download) -> Result<()> {
         self.obtain(std::slice::from_ref(download))
     }
 }

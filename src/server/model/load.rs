@@ -3,25 +3,19 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde_json::{Value, json};
-use tower_lsp::lsp_types::{self as lsp, MessageType};
+use tower_lsp::lsp_types::MessageType;
 
 use super::consent::{Consent, Declined};
 use super::scheduler::{Scheduler, blocking};
+use super::status::enter;
 use super::{Loaded, Model, State};
 use crate::cancel::Cancelled;
 use crate::fill::Filler;
 use crate::runtime;
 use crate::server::{Server, lock};
+use crate::wording::Writer;
 
 const HOW_TO_GET_IT: &str = "run `lacuna model pull`, or choose “Load the model” on a blank";
-
-enum Status {}
-
-impl lsp::notification::Notification for Status {
-    type Params = Value;
-    const METHOD: &'static str = "lacuna/status";
-}
 
 pub async fn run(server: Server, model: Arc<Model>) {
     let result = load(&server, &model).await;
@@ -32,7 +26,7 @@ pub async fn run(server: Server, model: Arc<Model>) {
         if standby.is_some() || !model.is_main { "run `lacuna model pull`" } else { HOW_TO_GET_IT };
     let state = match result {
         Ok(filler) => {
-            tracing::info!("loaded {} on {}", filler.name(), filler.device());
+            tracing::info!("loaded {} on {}", filler.writer.name(), filler.writer.model.device);
             State::Ready(Arc::new(Loaded {
                 filler,
                 scheduler: Scheduler::new(),
@@ -50,7 +44,7 @@ pub async fn run(server: Server, model: Arc<Model>) {
     }
     match (&state, standby) {
         (State::Unavailable(why), Some(standby)) => {
-            let message = format!("still using the model {}: {why}", standby.filler.name());
+            let message = format!("still using the model {}: {why}", standby.filler.writer.name());
             tracing::warn!("{message}");
             server.tell(MessageType::WARNING, &message);
         }
@@ -72,34 +66,7 @@ async fn load(server: &Server, model: &Arc<Model>) -> Result<Filler> {
     blocking(model.cancel.clone(), move |cancel| {
         consent.obtain(&runtime::downloads(&settings))?;
         consent.show_progress();
-        Filler::load(&settings, &consent, cancel)
+        Ok(Filler::new(Writer::load(&settings, &consent, cancel)?, settings))
     })
     .await
-}
-
-pub async fn enter(server: &Server, model: &Arc<Model>, state: State) {
-    model.state.send_replace(state);
-    if model.ready().is_some() {
-        lock(&model.users).values_mut().for_each(|standby| *standby = None);
-    }
-    announce(server.clone(), model.clone()).await;
-}
-
-/// Tells a plugin the state of a model.
-pub async fn announce(server: Server, model: Arc<Model>) {
-    let ready = |loaded: &Loaded| {
-        let (model, device) = (loaded.filler.name(), loaded.filler.device().to_string());
-        json!({ "state": "ready", "model": model, "device": device })
-    };
-    let state = model.state.borrow().clone();
-    let status = match (state, model.standby(&None)) {
-        (State::Asking, _) => json!({ "state": "asking" }),
-        (State::Downloading, _) => json!({ "state": "downloading" }),
-        (State::Loading, _) => json!({ "state": "loading" }),
-        (State::Ready(loaded), _) | (State::Unavailable(_), Some(loaded)) => ready(&loaded),
-        (State::Unavailable(why), None) => json!({ "state": "unavailable", "message": why }),
-    };
-    if server.editor().plugin && model.is_main {
-        server.client.send_notification::<Status>(status).await;
-    }
 }

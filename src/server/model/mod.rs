@@ -7,6 +7,7 @@ mod load;
 mod origin;
 mod others;
 mod scheduler;
+mod status;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -163,7 +164,7 @@ impl Server {
             let standby = earlier.filter(|_| model.ready().is_none());
             lock(&model.users).insert(folder.clone(), standby);
             if has_switched {
-                tokio::spawn(load::announce(self.clone(), model.clone()));
+                tokio::spawn(status::announce(self.clone(), model.clone()));
             }
             return model;
         }

@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 
 use lacuna_onnx::Manifest;
 
-use crate::runtime::{self, Remote};
+use crate::fetch;
+use crate::fetch::Remote;
+use crate::runtime::{self};
 use crate::server::project::{Stamp, stamp};
 
 pub struct Origin {
@@ -18,7 +20,7 @@ pub struct Origin {
 
 impl Origin {
     pub fn of(settings: &runtime::Settings) -> Self {
-        let path = settings.model.as_deref().and_then(|name| match runtime::is_remote(name) {
+        let path = settings.model.as_deref().and_then(|name| match fetch::is_remote(name) {
             true => Some(Remote::parse(name).ok()?.path),
             false => Some(PathBuf::from(name)),
         });
@@ -47,5 +49,5 @@ fn model_stamp(path: &Option<PathBuf>) -> Stamp {
 }
 
 fn cache_stamp() -> Stamp {
-    stamp(&runtime::bundles_folder().ok()?)
+    stamp(&fetch::bundles_folder().ok()?)
 }

@@ -7,9 +7,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use tower_lsp::jsonrpc::Result;
 
 use super::Target;
-use crate::fill::{self, Demand, Options, Origin, Suggestion};
+use crate::fill::{self, Options, Origin, Suggestion};
 use crate::server::model::{self, Fills, Patience, Urgency};
 use crate::server::{Server, lock, present};
+use crate::wording::Demand;
 
 /// More bytes than the model reads on either side of a blank.
 const REACH: usize = 2000;

@@ -94,10 +94,13 @@ end
 function M.blank(everywhere)
   with_fills(nil, function(buf, found)
     local fill = found.fills[1]
-    if not text.apply(buf, everywhere and fill.edits or { fill.edits[1] }) then
+    if fill.origin == "copied" and not fill.sure then
+      -- The reader only offers this value, so the user chooses.
+      return choose(buf, found, text.apply)
+    elseif not text.apply(buf, everywhere and fill.edits or { fill.edits[1] }) then
       return
     elseif fill.origin == "guess" then
-      notify(("“%s” is a guess: no source gives it"):format(fill.text), vim.log.levels.WARN)
+      notify(("“%s” is a guess: it was not found in the notes"):format(fill.text), vim.log.levels.WARN)
     elseif #fill.edits > 1 and not everywhere then
       notify(("%d more of %s; :LacunaFill! fills them all"):format(#fill.edits - 1, found.text))
     end

@@ -8,17 +8,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use lacuna_onnx::{Checkpoint, Export, Precision};
-use serde::{Deserialize, Serialize};
 
-use super::state::CASES;
+use super::state::{Accuracy, CASES};
 use crate::models;
-
-/// Exact matches, in percent.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Accuracy {
-    pub top1: f64,
-    pub top5: f64,
-}
 
 /// On the cases of the run in `output`, with the threads that train.
 pub fn accuracy(checkpoint: &Checkpoint, output: &Path) -> Result<Accuracy> {

@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{measure::Accuracy, options::Choices};
+use super::options::Choices;
 use crate::data::Split;
 
 const FILE: &str = "run.json";
@@ -22,6 +22,13 @@ pub const CASES: &str = "cases.jsonl";
 
 /// Keeps the folder out of git, and out of the next run on a folder above it.
 const IGNORE: &str = "# A training run of lacuna-export.\n*\n";
+
+/// Exact matches, in percent.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Accuracy {
+    pub top1: f64,
+    pub top5: f64,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct State {

@@ -8,11 +8,11 @@ use tower_lsp::lsp_types::Range;
 
 use super::offer::Offers;
 use super::{FIX, REWRITE, SOURCE};
-use crate::fill::lost_runs;
 use crate::server::document::Document;
 use crate::server::methods::execute_command::{self, RESTORE, REVISE, TRANSFER};
 use crate::server::model::Patience;
 use crate::server::{Server, present, rewriting};
+use crate::wording::lost_runs;
 
 /// These take too long to be worked out for a menu, whatever the size of the selection.
 const SLOW: usize = usize::MAX;

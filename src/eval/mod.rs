@@ -1,0 +1,14 @@
+//! Benchmarks and baselines. A caller loads the models and prints the figures.
+
+mod bleu;
+pub mod cases;
+mod figures;
+pub mod fills;
+pub mod infill;
+mod ngram;
+pub mod perplexity;
+pub mod restore;
+pub mod transfer;
+
+use figures::{Row, Saved, aligned_lines, lines, median, percent, timed};
+pub use figures::{json, table};

@@ -1,0 +1,26 @@
+//! What the caller asks of filling.
+
+use crate::wording::{Demand, Search};
+
+/// With this confidence or more, a value that the reader finds is filled in, and below it offered.
+pub const THRESHOLD: f64 = 0.75;
+
+/// How to fill blanks.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Whether to fill blanks that want a fact for which there is no source.
+    pub guess: bool,
+    pub threshold: f64,
+    /// How many versions of each passage, or fills of one blank, to give; at least one.
+    pub top: usize,
+    pub demand: Demand,
+    pub search: Search,
+    pub trace: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let (demand, search) = Default::default();
+        Self { guess: false, threshold: THRESHOLD, top: 1, demand, search, trace: false }
+    }
+}

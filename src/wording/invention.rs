@@ -1,0 +1,177 @@
+//! Tells wording from words that state a fact or decide something.
+
+use anyhow::Result;
+
+use super::{Writer, constraint::PADDING};
+use crate::{
+    blanks::Words,
+    blm::{Masked, Token},
+    runtime::Ability,
+    values::{Frame, is_numeral, quantities},
+};
+
+static CALENDAR: Words = Words::new(
+    "january february march april may june july august september october november december jan feb
+     mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday
+     sunday mondays tuesdays wednesdays thursdays fridays saturdays sundays",
+);
+
+static RELATIVE_DAYS: Words = Words::new("yesterday tomorrow noon midnight");
+
+/// Words that turn a sentence round.
+pub static NEGATIONS: Words = Words::new("no not never none nor neither nothing cannot without");
+
+/// So many tokens at the start of a vocabulary are everyday words.
+const FREQUENT: usize = 12_000;
+/// A fill is a rival to the best if it has this share of its probability.
+const RIVAL: f64 = 0.1;
+/// The encoder names a word as another's opposite with this probability or more.
+const OPPOSITE: f64 = 0.02;
+
+fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Whether a word is a name, a number or a date. Where it `opens` a sentence, its capital says
+/// nothing unless it is not `is_common`.
+fn states_fact(word: &str, opens: bool, is_common: &dyn Fn(&str) -> bool) -> bool {
+    let stem = word.split(['\'', '’', '-']).next().unwrap_or(word);
+    let is_name = match stem.chars().filter(|c| c.is_uppercase()).count() {
+        0 => false,
+        1 => stem != "I" && (!opens || !is_common(stem)),
+        _ => true,
+    };
+    is_name || is_figure(stem, opens)
+}
+
+fn is_figure(word: &str, opens: bool) -> bool {
+    let lower = word.to_lowercase();
+    let is_date = word != lower && CALENDAR.has(&lower) && !(opens && lower == "may");
+    // `one` is more often a pronoun.
+    is_date
+        || RELATIVE_DAYS.has(&lower)
+        || is_numeral(word) && lower != "one"
+        || word.contains(char::is_numeric)
+}
+
+/// Whether a fill states a number, a date, an address, or a name that `is_attested` denies. That is
+/// given the name with the word before it or after it, since a source may have it in another role.
+fn invents(
+    fill: &str,
+    frame: &Frame,
+    is_common: &dyn Fn(&str) -> bool,
+    is_attested: &dyn Fn(&str) -> bool,
+) -> bool {
+    let opens = |word: &str| {
+        let before = &fill[..word.as_ptr().addr() - fill.as_ptr().addr()];
+        before.is_empty() && frame.opens() || before.ends_with(". ")
+    };
+    let own: Vec<&str> = words(fill).collect();
+    let (first, last) = (words(frame.before).next_back(), words(frame.after).next());
+    let all = [&[first.unwrap_or_default()], &own[..], &[last.unwrap_or_default()]].concat();
+    let is_name: Vec<bool> =
+        own.iter().map(|word| states_fact(word, opens(word), is_common)).collect();
+    let mut end = 0;
+    let is_unfounded = |run: &[bool]| {
+        let start = end;
+        end += run.len();
+        let tells = |word: &str| word.len() > 2 && !PADDING.has(&word.to_lowercase());
+        run[0]
+            && !(tells(all[start]) && is_attested(&all[start..=end].join(" "))
+                || tells(all[end + 1]) && is_attested(&all[start + 1..=end + 1].join(" ")))
+    };
+    let counted = format!(" {fill}").replace(" a ", " one ").replace(" an ", " one ");
+    ["//", "www.", ".com", ".org", ".net", ".gov"].iter().any(|sign| fill.contains(sign))
+        || quantities(&counted).iter().any(|quantity| quantity.has_unit())
+        || own.iter().any(|word| is_figure(word, opens(word)))
+        || is_name.chunk_by(PartialEq::eq).any(is_unfounded)
+}
+
+impl Writer {
+    /// Whether a word looks like a name, a number or a date.
+    pub fn states_fact(&self, word: &str, opens: bool) -> bool {
+        states_fact(word, opens, &|word| self.is_common(word))
+    }
+
+    /// Whether a fill states a fact. `is_attested` says whether a source has some words.
+    pub fn invents(&self, fill: &str, frame: &Frame, is_attested: &dyn Fn(&str) -> bool) -> bool {
+        invents(fill, frame, &|word| self.is_common(word), is_attested)
+    }
+
+    /// Whether a likely fill of one gap says the opposite of the best. They come best first, with
+    /// their probabilities.
+    pub fn disagree(&self, fills: &[(&str, f64)]) -> Result<bool> {
+        let Some(&(best, most)) = fills.first() else { return Ok(false) };
+        let negates = |fill: &str| fill.contains("n't") || words(fill).any(|it| NEGATIONS.has(it));
+        let rivals =
+            Vec::from_iter(fills[1..].iter().filter(|(_, it)| *it >= RIVAL * most).map(|it| it.0));
+        if rivals.iter().any(|rival| negates(rival) != negates(best)) {
+            return Ok(true);
+        }
+        let telling = |fill| words(fill).filter(|word: &&str| !PADDING.has(word));
+        let is_new = |word: &&str| words(best).all(|own| own != *word);
+        let others: Vec<Token> = rivals
+            .iter()
+            .copied()
+            .flat_map(telling)
+            .filter(is_new)
+            .filter_map(|it| self.token(it))
+            .collect();
+        if others.is_empty() || !self.model.can(Ability::Mask) {
+            return Ok(false);
+        }
+        let vocabulary = &self.model.vocabulary;
+        let question = |word: &str| -> Result<Vec<Token>> {
+            let before = vocabulary
+                .encode(&format!("The opposite of good is bad. The opposite of {word} is"))?;
+            Ok([before, vec![self.model.mask()], vocabulary.encode(".")?].concat())
+        };
+        let questions = telling(best).map(question).collect::<Result<Vec<_>>>()?;
+        let names =
+            |row: &Vec<f32>| others.iter().any(|&it| f64::from(row[it as usize]).exp() >= OPPOSITE);
+        Ok(self.model.conditionals(&questions)?.iter().any(names))
+    }
+
+    fn token(&self, word: &str) -> Option<Token> {
+        let tokens = self.model.vocabulary.encode(&format!(" {word}")).ok()?;
+        (tokens.len() == 1).then(|| tokens[0])
+    }
+
+    /// Whether a word is more often written in lower case than with a capital, which a vocabulary
+    /// tells by being in order of frequency.
+    fn is_common(&self, word: &str) -> bool {
+        // `However` and `Unfortunately` mostly open a sentence.
+        self.token(&word.to_lowercase()).is_some_and(|lower| {
+            (lower as usize) < FREQUENT
+                || word.ends_with("ly")
+                || self.token(word).is_none_or(|own| lower <= own)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wording_holds_no_figure_and_a_name_only_in_a_role_that_a_source_gives_it() {
+        let notes = "ada quill pays 30 dollars. ask ada quill for the api key.";
+        let invented = |sentence: &str, fill| {
+            let (before, after) = sentence.split_once("___").unwrap();
+            let is_attested = |phrase: &str| notes.contains(&phrase.to_lowercase());
+            invents(fill, &Frame::new(before, after), &|it| it == "Thank", &is_attested)
+        };
+        assert!(
+            !invented("Please ___.", "ask Ada Quill") && !invented("Rotate the ___ key.", "API")
+        );
+        assert!(!invented("___ you.", "Thank") && !invented("So ___.", "I may"));
+        assert!(
+            invented("___ is a philosopher.", "Ada Quill") && invented("Written by ___.", "Ada")
+        );
+        for fill in
+            ["ask Bo", "30", "in two weeks", "on Monday", "tomorrow", "an hour", "example.com"]
+        {
+            assert!(invented("Please ___.", fill), "{fill}");
+        }
+    }
+}
