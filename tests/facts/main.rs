@@ -1,6 +1,7 @@
 //! `lacuna fill` with notes and tables, run as a user runs it, with the default model.
 
 mod reader;
+mod tutorial;
 
 use std::{fs, path::Path, process::Command};
 

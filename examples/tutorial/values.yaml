@@ -1,0 +1,1 @@
+booking reference: PW-2207
