@@ -9,6 +9,7 @@ import { Workbench } from "./workbench";
 const THANKS = "😀 Thank you very ___ for your help.\n";
 const THANKED = "😀 Thank you very much for your help.\n";
 const CONTRACT = "We hire [Company] from [Start Date].\n\nThank you very ___ for choosing [Company].\n";
+const BOOKING = "Dear [Client Name],\n\nThank you for your booking. Your workshop is on 21 May 2031.\n";
 const FILES = {
   "accept.md": `${THANKS}\nWe look ___ to hearing from you.\n`,
   "narrow.md": THANKS,
@@ -19,6 +20,8 @@ const FILES = {
   "value.md": "We hire [Supplier] today.\n\nWe pay [Supplier] monthly.\n",
   "rename.md": "We hire [Vendor] today.\n\nWe pay [Vendor] monthly.\n",
   "picked.md": "We write to [Customer] today.\n",
+  "booking.md": BOOKING,
+  "call.txt": "Our new client is Imogen Hartley. She booked a workshop for 21 May 2031.\n",
   "facts.txt": "customer: Initech\n",
   "lacuna.toml": "[values]\ncompany = 'Acme Ltd'\n",
 };
@@ -134,6 +137,15 @@ test("Rename Symbol gives every copy of a placeholder its value", async () => {
   await code.page.locator(".rename-box input").fill("Globex");
   await code.press("Enter");
   await expectFile("rename.md", "We hire Globex today.\n\nWe pay Globex monthly.\n");
+});
+
+test("a value is copied from prose notes, which have no keys", async () => {
+  await openAtFirstBlank("booking.md", /1 blank /);
+  await code.command("Lacuna: Choose Notes Files");
+  await code.pick("call.txt");
+  await code.sees(".view-line", /\[Client\sName\]\s*Imogen\sHartley/);
+  await code.press("Tab");
+  await expectFile("booking.md", BOOKING.replace("[Client Name]", "Imogen Hartley"));
 });
 
 test("a notes file that the user picks is copied from", async () => {

@@ -5,6 +5,8 @@ local Editor = require("editor")
 local THANKS = "😀 Thank you very ___ for your help."
 local THANKED = "😀 Thank you very much for your help."
 local CONTRACT = "We hire [Company] from [Start Date].\n\nThank you very ___ for choosing [Company]."
+local BOOKING = "Dear [Client Name],\n\nThank you for your booking. Your workshop is on 21 May 2031."
+local CALL = "Our new client is Imogen Hartley. She booked a workshop for 21 May 2031."
 
 return function(test)
   local nvim = Editor.start():setup()
@@ -57,6 +59,13 @@ return function(test)
     nvim:expect_text(CONTRACT)
     nvim:press("gg0]_<Tab>")
     nvim:expect_text((CONTRACT:gsub("%[Company%]", "Acme Ltd")))
+    nvim:press(":LacunaNotes<CR>")
+  end)
+
+  test(":LacunaFillAll copies from prose notes, which have no keys", function()
+    nvim:open(BOOKING, 1)
+    nvim:press(":LacunaNotes " .. nvim:write("call.txt", CALL) .. "<CR>:LacunaFillAll<CR>")
+    nvim:expect_text((BOOKING:gsub("%[Client Name%]", "Imogen Hartley")))
     nvim:press(":LacunaNotes<CR>")
   end)
 
