@@ -69,7 +69,7 @@ fn paths(tree: &str) -> Vec<Module> {
 /// For each module, the modules that define what it names through `crate` or `super`.
 fn imports(source: &str) -> BTreeMap<Module, BTreeSet<Module>> {
     let all = modules(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source), &Module::new());
-    let named = Regex::new(r"use ([^;]+);|((?:crate|super)(?:::\w+)+)").unwrap();
+    let named = Regex::new(r"\buse ([\w\s:{},*]+);|((?:crate|super)(?:::\w+)+)").unwrap();
     let written = |module: &Module| -> Vec<Module> {
         let trees = named.captures_iter(&all[module]);
         trees.flat_map(|it| paths(it.get(1).or(it.get(2)).unwrap().as_str())).collect()

@@ -41,7 +41,7 @@ class OpenFormat(unittest.TestCase):
         for path in self.graphs:
             graph = onnx.load(path, load_external_data=False).graph
             for value in [*graph.input, *graph.output]:
-                name = re.sub(r"\d+$", "N", value.name)
+                name = re.sub(r"\d+", "N", value.name)
                 self.assertTrue(f"`{name}`" in manual, f"{name} of {path}")
 
     def test_the_example_writes_what_lacuna_would(self) -> None:

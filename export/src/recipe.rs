@@ -143,7 +143,7 @@ pub struct Training {
     /// Multiplies the large matrices in bfloat16. Faster only where the hardware has it.
     #[serde(default)]
     pub bfloat16: bool,
-    /// Moves the inner matrices of a model trained from scratch with Muon, not Adam.
+    /// Moves the inner matrices of a model, or of its adapters, with Muon, not Adam.
     #[serde(default)]
     pub muon: bool,
     /// A checkpoint whose weights a new run starts from.

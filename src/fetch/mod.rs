@@ -8,6 +8,7 @@ mod download;
 mod hub;
 pub mod inventory;
 mod progress;
+mod pull;
 mod remote;
 mod source;
 mod store;

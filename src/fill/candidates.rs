@@ -4,7 +4,11 @@ use super::reading::Reading;
 use crate::{facts::Value, values::is_same};
 
 /// No value below this is offered.
-const LEAST: f64 = 0.002;
+const LEAST: f64 = 0.045;
+/// The reader is too sure both ways. A power of its odds, times a factor, fits how often it is
+/// right on the validation cases.
+const POWER: f64 = 0.55;
+const FACTOR: f64 = 1.5;
 
 /// Best first. `fit` gives what would be written for a value, if it can be.
 ///
@@ -31,11 +35,17 @@ pub fn candidates(reading: &Reading, fit: impl Fn(&Value) -> Option<String>) -> 
                 }
             }
         }
-        candidates.push(Value { confidence: confidence.min(1.0), ..value.clone() });
+        candidates.push(Value { confidence: calibrated(confidence), ..value.clone() });
     }
     candidates.retain(|value| value.confidence >= LEAST);
     candidates.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
     candidates
+}
+
+fn calibrated(probability: f64) -> f64 {
+    let probability = probability.min(0.999);
+    let odds = FACTOR * (probability / (1.0 - probability)).powf(POWER);
+    odds / (1.0 + odds)
 }
 
 /// Whether a text has the words of another, in a row.

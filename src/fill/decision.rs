@@ -23,6 +23,8 @@ const PLACES: usize = 3;
 const OFFERED: usize = 3;
 /// With this probability, the reader holds a value to be in the running.
 const PLAUSIBLE: f64 = 0.15;
+/// The same for a candidate, whose confidence is calibrated.
+const RIVAL: f64 = 0.36;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Decision {
@@ -130,7 +132,7 @@ impl<'a> Decider<'a> {
         let values =
             candidates(reading, |value| self.document.fit(blank, value).ok().map(|it| it.text));
         let rivals: Vec<Value> =
-            values.iter().filter(|it| it.confidence >= PLAUSIBLE).cloned().collect();
+            values.iter().filter(|it| it.confidence >= RIVAL).cloned().collect();
         let wants = |want| reading.wants(want) > 0.5;
         let reason = match values.first() {
             _ if wants(Want::Calculation) => Reason::Calculation,

@@ -14,6 +14,8 @@ pub struct Options {
     /// How many versions of each passage, or fills of one blank, to give; at least one.
     pub top: usize,
     pub demand: Demand,
+    /// The words that stood where the blank is, when other words for them are wanted.
+    pub reworded: Option<String>,
     pub search: Search,
     pub trace: bool,
 }
@@ -21,6 +23,14 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let (demand, search) = Default::default();
-        Self { guess: false, threshold: THRESHOLD, top: 1, demand, search, trace: false }
+        Self {
+            guess: false,
+            threshold: THRESHOLD,
+            top: 1,
+            demand,
+            reworded: None,
+            search,
+            trace: false,
+        }
     }
 }

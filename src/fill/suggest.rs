@@ -15,7 +15,7 @@ use crate::{cancel::Cancel, facts::Value, wording::Slot};
 /// The model sees the values of this many blanks on each side.
 pub(super) const NEIGHBOURS: usize = 2;
 /// A value with this confidence is worth more than the model's guesses, which are then left out.
-const LIKELY: f64 = 0.05;
+const LIKELY: f64 = 0.23;
 
 /// Ranked fills for one blank, with the others left as they are: copied values, then offered ones,
 /// then wording, then guesses.
@@ -27,7 +27,11 @@ pub fn suggest(
     cancel: &Cancel,
 ) -> Result<Vec<Suggestion>> {
     let mut decider = Decider::new(models, document, options.threshold, cancel);
-    let decision = decider.decide(blank)?;
+    let guard = Guard { writer: models.writer()?, document };
+    let decision = match &options.reworded {
+        Some(words) if !guard.invents(blank, words) => Decision::Write,
+        _ => decider.decide(blank)?,
+    };
     let (top, prefix) = (options.top.max(1), options.demand.prefix.to_lowercase());
     let offer = |value: &Value| {
         let origin =
@@ -41,7 +45,6 @@ pub fn suggest(
     };
     found.retain(|suggestion| suggestion.text.to_lowercase().starts_with(&prefix));
     found.truncate(top);
-    let guard = Guard { writer: models.writer()?, document };
     let is_known = found.first().is_some_and(|best| f64::from(best.confidence) >= LIKELY);
     if is_known || found.len() == top || !guard.may_write(blank) {
         return Ok(found);
@@ -62,12 +65,17 @@ pub fn suggest(
         guard.writer.write(&document.cloze(passage, role).0, top, options.search, cancel)?;
     let written = candidates.iter().flat_map(|candidate| candidate.fills.iter().flatten());
     let written = Vec::from_iter(written.map(|fill| (fill.text.as_str(), fill.probability)));
-    // Whoever types the start of a fill has decided.
+    // Whoever types the start of a fill has decided, and so has whoever wrote the words to replace.
+    let is_decided = !prefix.is_empty() || options.reworded.is_some();
     let is_open =
-        decision == Decision::Write && (!prefix.is_empty() || !guard.writer.disagree(&written)?);
+        decision == Decision::Write && (is_decided || !guard.writer.disagree(&written)?);
     for (text, probability) in written {
-        let origin =
-            if is_open && !guard.invents(blank, text) { Origin::Written } else { Origin::Guess };
+        let reverses = match &options.reworded {
+            Some(words) => guard.writer.disagree(&[(words, 1.0), (text, 1.0)])?,
+            None => false,
+        };
+        let is_wording = is_open && !reverses && !guard.invents(blank, text);
+        let origin = if is_wording { Origin::Written } else { Origin::Guess };
         let new = document.wording(blank, text, probability, origin);
         found.extend(new.filter(|new| found.iter().all(|old| old.text != new.text)));
     }

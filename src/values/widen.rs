@@ -49,7 +49,8 @@ pub fn widen(text: &str, span: Range<usize>, frame: &Frame) -> Range<usize> {
         // The `4` of `May 4 days later` is no quantity.
         let is_plain = !near[quantity.figure.clone()].contains([' ', '-', '–']);
         let is_prefix = is_inside && span.end <= quantity.figure.start;
-        if !cuts(&span, &quantity.figure) && !is_prefix || is_parted {
+        let is_later_figure = quantity.is_compound && is_inside;
+        if !cuts(&span, &quantity.figure) && !is_prefix && !is_later_figure || is_parted {
             continue;
         } else if is_inside || quantity.currency.is_some() {
             span = join(&span, &quantity.range);

@@ -110,14 +110,11 @@ impl Writer {
         }
         let telling = |fill| words(fill).filter(|word: &&str| !PADDING.has(word));
         let is_new = |word: &&str| words(best).all(|own| own != *word);
-        let others: Vec<Token> = rivals
-            .iter()
-            .copied()
-            .flat_map(telling)
-            .filter(is_new)
-            .filter_map(|it| self.token(it))
-            .collect();
-        if others.is_empty() || !self.model.can(Ability::Mask) {
+        let own = Vec::from_iter(telling(best));
+        let mut others = Vec::from_iter(rivals.iter().copied().flat_map(telling).filter(is_new));
+        others.sort_unstable();
+        others.dedup();
+        if own.is_empty() || others.is_empty() || !self.model.can(Ability::Mask) {
             return Ok(false);
         }
         let vocabulary = &self.model.vocabulary;
@@ -126,10 +123,17 @@ impl Writer {
                 .encode(&format!("The opposite of good is bad. The opposite of {word} is"))?;
             Ok([before, vec![self.model.mask()], vocabulary.encode(".")?].concat())
         };
-        let questions = telling(best).map(question).collect::<Result<Vec<_>>>()?;
-        let names =
-            |row: &Vec<f32>| others.iter().any(|&it| f64::from(row[it as usize]).exp() >= OPPOSITE);
-        Ok(self.model.conditionals(&questions)?.iter().any(names))
+        // The encoder may know that `denied` is the opposite of `approved`, and not the reverse.
+        let questions = own.iter().chain(&others).map(|word| question(word));
+        let answers = self.model.conditionals(&questions.collect::<Result<Vec<_>>>()?)?;
+        let names = |rows: &[Vec<f32>], words: &[&str]| {
+            let tokens = Vec::from_iter(words.iter().filter_map(|word| self.token(word)));
+            let mass =
+                |row: &Vec<f32>| tokens.iter().map(|&it| row[it as usize].exp()).sum::<f32>();
+            rows.iter().any(|row| f64::from(mass(row)) >= OPPOSITE)
+        };
+        let (of_own, of_others) = answers.split_at(own.len());
+        Ok(names(of_own, &others) || names(of_others, &own))
     }
 
     fn token(&self, word: &str) -> Option<Token> {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Candidate, Cloze, constraint::Wording};
+use super::{Cloze, constraint::Wording};
 use crate::{
     blm::{Canvas, Constraint, Decoder, Example, Hypothesis, Lookup, Phrasebook, Token},
     runtime::Vocabulary,
@@ -18,12 +18,12 @@ pub fn look_up<'a>(
     book: &'a Phrasebook,
     cloze: &Cloze,
     gap: usize,
-    earlier: &Candidate,
+    previous: Option<&str>,
 ) -> Lookup<'a> {
     let (before, after) = (&cloze.parts[gap], cloze.model_part(gap + 1));
-    match gap.checked_sub(1).and_then(|last| earlier.fills.get(last)?.as_ref()) {
+    match previous {
         Some(fill) => {
-            let before = format!("{} {} {before}", cloze.parts[gap - 1], fill.text);
+            let before = format!("{} {fill} {before}", cloze.parts[gap - 1]);
             book.around(&before, gap == 1, &after)
         }
         None => book.around(before, gap == 0, &after),

@@ -190,7 +190,10 @@ impl Writer {
                 let canvases = [1, 2].map(|masks| tokens.canvas(gaps.clone(), masks, written));
                 let wording = self.wording(cloze, gaps.clone(), earlier);
                 let book = self.model.phrasebook.as_ref().filter(|_| gaps.len() == 1);
-                let lookup = book.map(|book| phrasing::look_up(book, cloze, gap, earlier));
+                let previous =
+                    gap.checked_sub(1).and_then(|last| earlier.fills.get(last)?.as_ref());
+                let previous = previous.map(|fill| fill.text.as_str());
+                let lookup = book.map(|book| phrasing::look_up(book, cloze, gap, previous));
                 let task = Task { canvases, wording, lookup };
                 let found = self.decode(&task, keep, search, &mut rng, cancel)?;
                 let rivals = |gap: usize| {

@@ -49,7 +49,9 @@ impl Folder {
 
     fn bundles(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.path("cache/models")).into_iter().flatten();
-        entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect()
+        // The reader's is the one without a tokenizer.
+        let paths = entries.map(|entry| entry.unwrap().path());
+        paths.filter(|path| path.join("tokenizer.json").exists()).collect()
     }
 }
 

@@ -153,6 +153,7 @@ fn fill(models: &OnDemand, input: &Input, args: &Args) -> Result<Outcome> {
         threshold: args.threshold.or(input.project.config.threshold).unwrap_or(fill::THRESHOLD),
         top: args.top,
         demand: Demand { length: args.length, ..Demand::default() },
+        reworded: None,
         search: args.search.search(),
         trace: args.trace,
     };

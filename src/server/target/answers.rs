@@ -111,7 +111,8 @@ impl Target {
         let shown = self.preview(server);
         let top = self.document.project.settings.suggestions + usize::from(self.rewording);
         let demand = Demand { prefix: self.prefix.clone(), length: self.length };
-        let options = Options { top, demand, ..self.document.project.options() };
+        let reworded = self.rewording.then(|| self.text().to_owned());
+        let options = Options { top, demand, reworded, ..self.document.project.options() };
         let (model, variant, blank) = (loaded.clone(), self.variant.clone(), self.blank);
         let answer = loaded.scheduler.answer(self.exact_key(), urgency, move |cancel| {
             Ok(fill::suggest(&model.filler, &variant, blank, &options, cancel)?.into())
