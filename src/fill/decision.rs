@@ -26,6 +26,10 @@ const PLAUSIBLE: f64 = 0.15;
 /// The same for a candidate, whose confidence is calibrated.
 const RIVAL: f64 = 0.36;
 
+/// How likely a blank must be to want wording, without notes and with them. Whoever gives no notes
+/// expects wording, and the writer still refuses names and figures.
+const WORDING: [f64; 2] = [0.12, 0.5];
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Decision {
     Copy(Value),
@@ -118,7 +122,8 @@ impl<'a> Decider<'a> {
         }
         let each = places.iter().map(|&place| self.readings.read(reader, place));
         let reading = Reading::mean(each.collect::<Result<_>>()?);
-        if may_be_wording && reading.wants(Want::Wording) > 0.5 {
+        let least = WORDING[usize::from(!document.notes().is_empty())];
+        if may_be_wording && reading.wants(Want::Wording) > least {
             return Ok(Decision::Write);
         }
         let read = self.by_reading(blank, &reading);
@@ -133,6 +138,11 @@ impl<'a> Decider<'a> {
             candidates(reading, |value| self.document.fit(blank, value).ok().map(|it| it.text));
         let rivals: Vec<Value> =
             values.iter().filter(|it| it.confidence >= RIVAL).cloned().collect();
+        // One sentence, said twice with different values.
+        let around = |value: &Value| value.excerpt.replacen(&value.text, "", 1);
+        let twins =
+            values.iter().filter(|it| around(it) == around(&values[0]) && !around(it).is_empty());
+        let twins: Vec<Value> = twins.cloned().collect();
         let wants = |want| reading.wants(want) > 0.5;
         let reason = match values.first() {
             _ if wants(Want::Calculation) => Reason::Calculation,
@@ -141,6 +151,7 @@ impl<'a> Decider<'a> {
             _ if rivals.len() > 1 && reading.wants(Want::Disputed) > PLAUSIBLE => {
                 Reason::Conflict(rivals)
             }
+            _ if twins.len() > 1 && twins[1].confidence >= RIVAL => Reason::Conflict(twins),
             Some(best) if best.confidence >= self.threshold => match self.is_english(blank, best) {
                 true => return Decision::Copy(best.clone()),
                 false => Reason::ForeignNotes,

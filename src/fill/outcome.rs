@@ -125,6 +125,9 @@ impl Reason {
     }
 }
 
+/// A candidate with this confidence is worth a look, and more than the model's guesses.
+pub(super) const LIKELY: f64 = 0.23;
+
 impl Left {
     pub(super) fn new(blank: usize, reason: Reason) -> Self {
         Self { blank, reason, candidates: Vec::new() }
@@ -132,7 +135,7 @@ impl Left {
 
     /// The reason, and the candidates that are worth a look.
     pub fn explanation(&self) -> String {
-        let likely = self.candidates.iter().filter(|value| value.confidence >= 0.05);
+        let likely = self.candidates.iter().filter(|value| value.confidence >= LIKELY);
         match Vec::from_iter(likely.map(quote)).join(" or ") {
             all if all.is_empty() || matches!(self.reason, Reason::Conflict(_)) => {
                 self.reason.to_string()

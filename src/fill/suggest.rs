@@ -9,13 +9,12 @@ use super::{
     decision::{Decider, Decision},
     document::Role,
     guard::Guard,
+    outcome::LIKELY,
 };
 use crate::{cancel::Cancel, facts::Value, wording::Slot};
 
 /// The model sees the values of this many blanks on each side.
 pub(super) const NEIGHBOURS: usize = 2;
-/// A value with this confidence is worth more than the model's guesses, which are then left out.
-const LIKELY: f64 = 0.23;
 
 /// Ranked fills for one blank, with the others left as they are: copied values, then offered ones,
 /// then wording, then guesses.

@@ -23,6 +23,8 @@ pub static NEGATIONS: Words = Words::new("no not never none nor neither nothing 
 
 /// So many tokens at the start of a vocabulary are everyday words.
 const FREQUENT: usize = 12_000;
+/// Where the best fill has less probability, anything could be said, and no two fills are the choice.
+const LIKELY: f64 = 0.01;
 /// A fill is a rival to the best if it has this share of its probability.
 const RIVAL: f64 = 0.1;
 /// The encoder names a word as another's opposite with this probability or more.
@@ -101,7 +103,9 @@ impl Writer {
     /// Whether a likely fill of one gap says the opposite of the best. They come best first, with
     /// their probabilities.
     pub fn disagree(&self, fills: &[(&str, f64)]) -> Result<bool> {
-        let Some(&(best, most)) = fills.first() else { return Ok(false) };
+        let Some(&(best, most)) = fills.first().filter(|it| it.1 >= LIKELY) else {
+            return Ok(false);
+        };
         let negates = |fill: &str| fill.contains("n't") || words(fill).any(|it| NEGATIONS.has(it));
         let rivals =
             Vec::from_iter(fills[1..].iter().filter(|(_, it)| *it >= RIVAL * most).map(|it| it.0));

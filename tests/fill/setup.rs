@@ -98,6 +98,22 @@ fn doubled_first_runs_build_one_bundle_and_a_damaged_one_is_rebuilt() {
 }
 
 #[test]
+fn a_new_bundle_replaces_its_older_revisions_and_nothing_else() {
+    let (folder, runtime, model) = (Folder::new(), runtime(), fixture("checkpoint.safetensors"));
+    let fill = ["fill", "--text", KNOWN, "--model", &model, "--runtime", &runtime];
+    run(&mut folder.fresh(&fill)).text();
+    let bundle = folder.bundles().remove(0);
+    let key = bundle.file_name().unwrap().to_str().unwrap().split('-').next().unwrap();
+    let [older, newer, other] =
+        [format!("{key}-1-int8"), format!("{key}-999-int8"), "0123456789abcdef-1-int8".into()]
+            .map(|name| bundle.with_file_name(name));
+    fs::rename(&bundle, &older).unwrap();
+    [&newer, &other].into_iter().for_each(|path| fs::create_dir(path).unwrap());
+    run(&mut folder.fresh(&fill)).text();
+    assert_eq!([bundle, older, newer, other].map(|path| path.exists()), [true, false, true, true]);
+}
+
+#[test]
 fn a_missing_runtime_names_the_ways_to_get_one() {
     let folder = Folder::new().with("fake.so", "not a library");
     let fill = || folder.fresh(&["fill", "--text", KNOWN, "--model", &fixture("bundle")]);
