@@ -4,11 +4,11 @@ use super::reading::Reading;
 use crate::{facts::Value, values::is_same};
 
 /// No value below this is offered.
-const LEAST: f64 = 0.045;
+const LEAST: f64 = 0.036;
 /// The reader is too sure both ways. A power of its odds, times a factor, fits how often it is
 /// right on the validation cases.
 const POWER: f64 = 0.55;
-const FACTOR: f64 = 1.5;
+const FACTOR: f64 = 1.2;
 
 /// Best first. `fit` gives what would be written for a value, if it can be.
 ///

@@ -24,7 +24,7 @@ const OFFERED: usize = 3;
 /// With this probability, the reader holds a value to be in the running.
 const PLAUSIBLE: f64 = 0.15;
 /// The same for a candidate, whose confidence is calibrated.
-const RIVAL: f64 = 0.36;
+const RIVAL: f64 = 0.31;
 
 /// How likely a blank must be to want wording, without notes and with them. Whoever gives no notes
 /// expects wording, and the writer still refuses names and figures.

@@ -126,7 +126,7 @@ impl Reason {
 }
 
 /// A candidate with this confidence is worth a look, and more than the model's guesses.
-pub(super) const LIKELY: f64 = 0.23;
+pub(super) const LIKELY: f64 = 0.2;
 
 impl Left {
     pub(super) fn new(blank: usize, reason: Reason) -> Self {
