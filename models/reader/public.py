@@ -2,7 +2,7 @@
 """Turns public data into cases for the reader: public.py NOTES PROSE OUTPUT
 
 NOTES holds `sgd`, `squad2` and `fewrel`, and PROSE a paragraph on each line of its files.
-`models/lacuna-reader.md` credits them. OUTPUT is other people's text, and is not committed.
+`models/README.md` credits them. OUTPUT is other people's text, and is not committed.
 """
 
 import gzip

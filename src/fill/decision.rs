@@ -28,7 +28,7 @@ const RIVAL: f64 = 0.31;
 
 /// How likely a blank must be to want wording, without notes and with them. Whoever gives no notes
 /// expects wording, and the writer still refuses names and figures.
-const WORDING: [f64; 2] = [0.12, 0.5];
+const WORDING: [f64; 2] = [0.12, 0.75];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Decision {

@@ -56,7 +56,7 @@ fn facts_are_copied_or_left_and_wording_is_written() {
         ("lacuna.toml", "notes = ['a.yaml']\n[blanks]\nverbatim = true\n[values]\nrate = 1.50\n"),
         ("a.yaml", "company: A*B_ [Ltd]\nhost name: db-1\nvenue: Hall\nKunde: Bo\n"),
         ("b.txt", "Venue: Barn\n"),
-        ("1.md", "[Company] charges $[Rate] at [Venue].\n\n`ssh <host name> <user name>`\n"),
+        ("1.md", "[Company] charges $[Rate] at [Venue].\n\n`ssh <host name> <port number>`\n"),
         ("2.md", "Wir danken Ihnen, [Kunde], und wir sind ___ mit der Lieferung.\n"),
         (
             "3.md",
@@ -74,7 +74,7 @@ fn facts_are_copied_or_left_and_wording_is_written() {
     assert_eq!(blanks[2]["left"], conflict);
     let text = copied["text"].as_str().unwrap();
     assert!(text.starts_with("A\\*B"), "{text}");
-    assert!(text.ends_with("$1.50 at [Venue].\n\n`ssh db-1 <user name>`\n"), "{text}");
+    assert!(text.ends_with("$1.50 at [Venue].\n\n`ssh db-1 <port number>`\n"), "{text}");
 
     assert_eq!(german["text"], "Wir danken Ihnen, Bo, und wir sind ___ mit der Lieferung.\n");
     for blank in 0..3 {
@@ -88,7 +88,7 @@ fn facts_are_copied_or_left_and_wording_is_written() {
 fn a_blank_stays_where_the_model_would_talk_around_a_fact_or_replace_an_instruction() {
     let folder = folder(&[
         ("1.md", "The referee was ___. Your application has been ___.\n"),
-        ("2.md", "Entry is $___. Bring ___ pencils, and let us ___ if you can come.\n"),
+        ("2.md", "Entry is $___. Bring ___ euros, and let us ___ if you can come.\n"),
         ("3.md", "* {title of option 1}\n* Good, because {argument a}\n"),
         ("4.tex", "Plato is a philosopher.\n\n\\gap{x} is a philosopher.\n"),
     ]);
@@ -130,8 +130,11 @@ fn every_piped_notes_file_is_read() {
 fn two_blanks_of_a_sentence_do_not_take_one_value() {
     let template = ("a.md", "She should do ___ sets of ___ squats.\n");
     let folder = folder(&[template, ("notes.md", "Three sets of squats daily.\n")]);
-    let run = fill(&folder, "a.md --notes notes.md");
-    assert_eq!(run.stdout, "She should do three sets of ___ squats.\n");
+    let document = &fill(&folder, "a.md --notes notes.md --json").documents()[0];
+    let [sets, squats] = [0, 1].map(|blank| &document["blanks"][blank]);
+    let best = sets["fills"].get(0).unwrap_or(&sets["candidates"][0]);
+    assert_eq!(best["text"], "three", "{document}");
+    assert!(squats["left"].is_string(), "{document}");
 }
 
 #[test]

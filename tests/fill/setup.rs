@@ -49,9 +49,9 @@ impl Folder {
 
     fn bundles(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.path("cache/models")).into_iter().flatten();
-        // The reader's is the one without a tokenizer.
+        // All but the reader's.
         let paths = entries.map(|entry| entry.unwrap().path());
-        paths.filter(|path| path.join("tokenizer.json").exists()).collect()
+        paths.filter(|path| path.is_dir() && !path.join("fp32.adapters.onnx").exists()).collect()
     }
 }
 
