@@ -62,10 +62,9 @@ fn facts_are_copied_or_left_and_wording_is_written() {
             "3.md",
             "Thank you ___ writing. We look ___ to it, so let us ___.\n\nThe ferry leaves on ___.\n",
         ),
-        ("4.md", "Lintwhistle is a log viewer.\n\nTo install ___, unpack the archive.\n"),
     ]);
-    let documents = fill(&folder, "1.md 2.md 3.md 4.md --notes b.txt --json").documents();
-    let [copied, german, wording, subject] = &documents[..] else { panic!("{documents:?}") };
+    let documents = fill(&folder, "1.md 2.md 3.md --notes b.txt --json").documents();
+    let [copied, german, wording] = &documents[..] else { panic!("{documents:?}") };
 
     let blanks = &copied["blanks"];
     assert_eq!(blanks[0]["fills"][0]["text"], "A*B_ [Ltd]");
@@ -81,7 +80,13 @@ fn facts_are_copied_or_left_and_wording_is_written() {
         assert_eq!(wording["blanks"][blank]["fills"][0]["origin"], "written", "{wording}");
     }
     assert_eq!(wording["blanks"][3]["left"], "not found in the notes");
-    assert_eq!(subject["blanks"][0]["fills"][0]["source"], "line 1 of this document");
+}
+
+#[test]
+fn the_document_is_a_source_for_its_own_blanks() {
+    let text = "Lintwhistle is a log viewer.\n\nTo install ___, unpack the archive.\n";
+    let document = &fill(&folder(&[("a.md", text)]), "a.md --json").documents()[0];
+    assert_eq!(document["blanks"][0]["fills"][0]["source"], "line 1 of this document");
 }
 
 #[test]
