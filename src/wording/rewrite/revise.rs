@@ -29,7 +29,7 @@ pub struct Revision {
 
 impl Revision {
     pub const DEFAULT: Self =
-        Self { gibbs: Gibbs { sweeps: 1, temperature: 0.5, parallel: 1, loyalty: 10.0 }, seed: 0 };
+        Self { gibbs: Gibbs { sweeps: 1, temperature: 0.5, parallel: 1, loyalty: 13.0 }, seed: 0 };
 }
 
 /// A model that reads only near the masks, so that a long sentence costs no more for each word.
