@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Turns public data into cases for the reader: public.py NOTES PROSE OUTPUT
 
-NOTES holds `sgd`, `squad2` and `fewrel`, and PROSE a paragraph on each line of its files.
+NOTES holds `sgd`, `squad2`, `fewrel` and `drafting`, and PROSE a paragraph on each line of its files.
 `models/README.md` credits them. OUTPUT is other people's text, and is not committed.
 """
 
@@ -16,6 +16,15 @@ from pathlib import Path
 from typing import Any
 
 COUNT = 1000
+SECTIONS = {
+    "CC": "the main complaint",
+    "GENHX": "the history of the illness",
+    "FAM/SOCHX": "the family and social history",
+    "PASTMEDICALHX": "past illnesses",
+    "PASTSURGICAL": "past operations",
+    "ASSESSMENT": "the assessment",
+    "PLAN": "the plan",
+}
 pick = random.Random(0)
 
 
@@ -30,6 +39,18 @@ def blank(typed: str, answers: list[str]) -> str:
     return "⟦" + "¦".join([typed, *(answers or ["?"])]) + "⟧"
 
 
+def choice(slot: Any, said: list[str]) -> list[str]:
+    """A line for a slot with a few named values. One that the dialogue spells is its own evidence."""
+    names = {"True": "yes", "False": "no"}
+    options = [names.get(it, it) for it in slot["possible_values"]]
+    values = [names.get(it, it) for it in slot["values"]]
+    is_named = 2 <= len(options) <= 6 and not any(it.isdigit() for it in options)
+    if not is_named or values and values[0] not in options:
+        return []
+    answers = ["/", values[0], *said[:1]] if values else []
+    return [f"- {slot['description']}: {blank('[' + '/'.join(options) + ']', answers)}"]
+
+
 def conversations(folder: Path) -> Iterator[tuple[str, str]]:
     """A form for one service, from a conversation that may be about several."""
     for row in rows(folder / "sgd/train.jsonl.gz"):
@@ -38,6 +59,8 @@ def conversations(folder: Path) -> Iterator[tuple[str, str]]:
             pattern = "|".join(re.escape(value) for value in slot["values"])
             said = re.findall(rf"(?<!\w)(?:{pattern})(?!\w)", notes, re.IGNORECASE)
             said = sorted(set(filter(None, said)))
+            if slot["categorical"] and not slot["result_only"]:
+                lines += choice(slot, said)
             if slot["categorical"] or slot["result_only"] or slot["values"] and not said:
                 continue
             label = f"[{slot['name'].replace('_', ' ').title()}]"
@@ -81,6 +104,26 @@ def relations(folder: Path) -> Iterator[tuple[str, str]]:
         yield untokenised(notes), untokenised("\n".join(lines))
 
 
+def drafts(folder: Path) -> Iterator[tuple[str, str]]:
+    """A section of a clinical note, from the sentences of a short visit that share its words."""
+
+    def stems(text: str) -> set[str]:
+        return {it[:5] for it in re.findall(r"[a-z]{4,}|\d+", text.lower())}
+
+    for row in rows(folder / "drafting/train.jsonl.gz"):
+        turns = [it.partition(": ")[2] for it in row["dialogue"].splitlines()]
+        said = [it.strip(" .") for turn in turns for it in re.split(r"(?<=[.?!]) ", turn)]
+        wanted = stems(row["text"])
+        clauses = [
+            it
+            for it in said
+            if "?" not in it and len(it) < 120 and 2 * len(stems(it) & wanted) > len(stems(it))
+        ]
+        is_covered = 2 * len(stems(" ".join(clauses)) & wanted) >= len(wanted)
+        if row["section"] in SECTIONS and len(row["dialogue"]) < 900 and is_covered and 0 < len(clauses) < 5:
+            yield row["dialogue"], blank(f"[Describe {SECTIONS[row['section']]}]", ["*", *clauses])
+
+
 def untokenised(text: str) -> str:
     return re.sub(r" (?=[,.;:)]|'s)|(?<=\() ", "", text).replace(" - ", "-")
 
@@ -120,6 +163,7 @@ def main() -> None:
         "questions": questions(notes),
         "relations": relations(notes),
         "prose": prose(corpus),
+        "drafts": drafts(notes),
     }
     for name, source in sources.items():
         cases = (

@@ -4,6 +4,7 @@
 //! blanks and `passage` builds what the model reads. `escape` takes a fill back to the format.
 
 mod blank;
+mod choice;
 mod editable;
 mod escape;
 mod find;
@@ -22,6 +23,8 @@ mod tests;
 mod words;
 
 pub use blank::Blank;
+#[doc(hidden)]
+pub use choice::Choice;
 pub(crate) use editable::editable_words;
 pub use escape::{escape, fits};
 pub use find::find;

@@ -27,7 +27,7 @@ const WRAPPED: usize = 56;
 /// What the reader makes of one blank.
 #[derive(Clone, Debug, Default)]
 pub struct Reading {
-    wants: [f64; 6],
+    wants: [f64; reader::WANTS],
     /// Best first. Each is whole, and has the probability of all the spans that grow to it.
     pub values: Vec<Value>,
 }
@@ -102,7 +102,7 @@ impl<'a> Readings<'a> {
         // A pass that lacks the value declines, so the passes are compared by their odds against that.
         let (mut reading, mut total) = (Reading::default(), 1.0);
         for pass in passes.iter() {
-            let Actions { wants, declines, copies } = &pass.actions[blank - section.blanks.start];
+            let Actions { wants, declines, copies, .. } = &pass.actions[blank - section.blanks.start];
             let declines = declines.max(1e-4);
             total += (1.0 - declines) / declines;
             reading

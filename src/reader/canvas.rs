@@ -1,9 +1,11 @@
 //! A template as the reader is shown it: prose without markup, and a label beside each blank.
 
-use crate::blanks::{self, Blank, Format, Passage};
+use crate::blanks::{self, Blank, Choice, Format, Passage};
 
 /// A label is cut after this many words.
 const LONGEST_LABEL: usize = 16;
+/// Of a longer list, the reader is shown the title alone, and copies from the notes.
+const MOST_OPTIONS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Piece {
@@ -30,11 +32,22 @@ pub fn pieces(text: &str, blanks: &[Blank], passages: &[Passage], index: usize) 
     let header = passage.lead.as_deref().filter(|_| is_cell).unwrap_or_default();
     let mut pieces = vec![Piece::Text(passage.parts[0].clone())];
     for (&blank, after) in passage.blanks.iter().zip(&passage.parts[1..]) {
-        let label = spelled(blanks[blank].label.as_deref().unwrap_or(header));
+        let label = blanks[blank].label.as_deref().map_or_else(|| spelled(header), shown);
         pieces.extend([Piece::Blank(label), Piece::Text(after.clone())]);
     }
     pieces.push(Piece::Text(if shares_line(index) { " | " } else { "\n" }.to_owned()));
     pieces
+}
+
+/// A label as the reader sees it. Every choice has one spelling, `title: this / that`.
+fn shown(label: &str) -> String {
+    let Some(choice) = Choice::of(label) else { return spelled(label) };
+    let title = choice.title.map(spelled);
+    if choice.options.len() > MOST_OPTIONS {
+        return title.unwrap_or_default();
+    }
+    let options = Vec::from_iter(choice.texts().map(|it| spelled(it).replace(" / ", "/")));
+    title.map(|title| title + ": ").unwrap_or_default() + &options.join(" / ")
 }
 
 /// A label in plain words: `due_date`, `dueDate` and `DUE DATE` are all `due date`.

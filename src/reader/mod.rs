@@ -15,6 +15,7 @@ use anyhow::Result;
 pub(crate) use canvas::spelled;
 pub use canvas::{Piece, canvas};
 pub(crate) use excerpts::{Citation, Excerpt, Excerpts, tokens};
+pub(crate) use lacuna_onnx::reader::WANTS;
 pub use scores::Scores;
 pub(crate) use sections::{Section, Sections};
 pub use window::{LONGEST_SPAN, Window};
@@ -26,7 +27,7 @@ pub enum Want {
     Fact,
     /// A value for which the notes have two that differ.
     Disputed,
-    /// A value that follows from the notes and is not in them.
+    /// A value that follows from the notes, but not in one step of those below.
     Calculation,
     /// One of the options that the blank lists.
     Choice,
@@ -34,11 +35,34 @@ pub enum Want {
     Draft,
     /// Words that anyone could supply.
     Wording,
+    /// The values that the blank points at, added up. One may be a date and the other a term.
+    Sum,
+    Difference,
+    /// Also a percentage of an amount.
+    Product,
+    Quotient,
+    /// How many things the blank points at.
+    Count,
 }
 
 impl Want {
-    pub const ALL: [Self; 6] =
-        [Self::Fact, Self::Disputed, Self::Calculation, Self::Choice, Self::Draft, Self::Wording];
+    pub const ALL: [Self; WANTS] = [
+        Self::Fact,
+        Self::Disputed,
+        Self::Calculation,
+        Self::Choice,
+        Self::Draft,
+        Self::Wording,
+        Self::Sum,
+        Self::Difference,
+        Self::Product,
+        Self::Quotient,
+        Self::Count,
+    ];
+
+    /// Those for which the blank points at operands.
+    pub const OPERATIONS: [Self; 5] =
+        [Self::Sum, Self::Difference, Self::Product, Self::Quotient, Self::Count];
 }
 
 /// Reads notes for the blanks of a canvas, in one pass.
@@ -50,8 +74,10 @@ pub(crate) trait Reader {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Actions {
     /// The probability of each of [`Want::ALL`].
-    pub wants: [f64; 6],
+    pub wants: [f64; WANTS],
     pub declines: f64,
+    /// The probability of each option that the blank lists.
+    pub options: Vec<f64>,
     /// The likeliest spans.
     pub copies: Vec<Span>,
 }

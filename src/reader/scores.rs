@@ -1,11 +1,11 @@
 //! From what the network gives to the probabilities of a blank's actions.
 
-use super::{Actions, LONGEST_SPAN, Span, Want, Window};
+use super::{Actions, LONGEST_SPAN, Span, WANTS, Want, Window};
 use crate::blm::log_sum;
 
 /// An action less likely than this is never offered.
 const UNLIKELY: f64 = 0.0003;
-const MOST_SPANS: usize = 24;
+const MOST_SPANS: usize = 48;
 
 /// For B blanks among T tokens, row by row. None of it is normalised.
 #[derive(Clone, Debug)]
@@ -18,7 +18,7 @@ pub struct Scores {
     pub ends: Vec<f32>,
     /// `[T, LONGEST_SPAN]`: how well the spans that start with a token hold together, for any blank.
     pub spans: Vec<f32>,
-    /// `[B, 6]`
+    /// `[B, WANTS]`
     pub wants: Vec<f32>,
 }
 
@@ -26,7 +26,7 @@ impl Scores {
     /// `log p(start | blank)` by token. Token 0 stands for declining.
     pub fn starts(&self, window: &Window, blank: usize) -> Vec<(usize, f64)> {
         let row = &self.starts[blank * window.tokens.len()..];
-        let open = (1..window.tokens.len()).filter(|&token| window.opens(token));
+        let open = (1..window.tokens.len()).filter(|&token| window.is_open_to(blank, token));
         normalised([(0, self.declines[blank])].into_iter().chain(open.map(|it| (it, row[it]))))
     }
 
@@ -38,7 +38,7 @@ impl Scores {
     }
 
     /// `log p(want | blank)`
-    pub fn wants(&self, blank: usize) -> [f64; 6] {
+    pub fn wants(&self, blank: usize) -> [f64; WANTS] {
         let row = self.wants[blank * Want::ALL.len()..].iter().copied().take(Want::ALL.len());
         let all = normalised(row.enumerate());
         Want::ALL.map(|want| all[want as usize].1)
@@ -62,7 +62,9 @@ impl Scores {
         let mut copies = Vec::new();
         let mut starts = self.starts(window, blank).into_iter();
         let declines = starts.next().map_or(1.0, |(_, none)| none.exp());
-        for (first, start) in starts.filter(|(_, start)| start.exp() >= UNLIKELY) {
+        let (starts, options): (Vec<_>, Vec<_>) = starts.partition(|(it, _)| window.opens(*it));
+        let options = options.into_iter().map(|(_, option)| option.exp()).collect();
+        for (first, start) in starts.into_iter().filter(|(_, start)| start.exp() >= UNLIKELY) {
             for (last, end) in self.ends(window, blank, first) {
                 let (piece, range) = window.locate(first, last);
                 copies.push(Span { piece, range, probability: (start + end).exp() });
@@ -71,7 +73,7 @@ impl Scores {
         copies.retain(|span| span.probability >= UNLIKELY);
         copies.sort_by(|a, b| b.probability.total_cmp(&a.probability));
         copies.truncate(MOST_SPANS);
-        Actions { wants: self.wants(blank).map(f64::exp), declines, copies }
+        Actions { wants: self.wants(blank).map(f64::exp), declines, options, copies }
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 use lacuna_onnx::Specials;
 
 use super::Piece;
-use crate::blm::Token;
+use crate::{blanks::Choice, blm::Token};
 
 /// In tokens.
 pub const LONGEST_SPAN: usize = lacuna_onnx::reader::LONGEST_SPAN;
@@ -21,6 +21,8 @@ pub struct Window {
     pub tokens: Vec<Token>,
     /// The index of each blank's token.
     pub masks: Vec<usize>,
+    /// For each blank, the token that stands for each option in its label.
+    pub options: Vec<Vec<usize>>,
     /// For each token, its bytes of `text` without white space. `None` if it is not to be copied.
     places: Vec<Option<Range<usize>>>,
     /// Where each piece of the canvas starts in `text`.
@@ -54,7 +56,10 @@ impl Window {
                     window.masks.push(window.tokens.len());
                     window.add_special(specials.blank);
                     start = window.text.len();
-                    if !label.is_empty() {
+                    window.options.push(Vec::new());
+                    if let Some(choice) = Choice::of(label).filter(|_| label.contains(" / ")) {
+                        window.add_choice(&choice, tokenise)?;
+                    } else if !label.is_empty() {
                         window.text.extend([" (", label, ")"]);
                     }
                     label_end = window.text.len();
@@ -69,6 +74,28 @@ impl Window {
     fn add_special(&mut self, token: Token) {
         self.tokens.push(token);
         self.places.push(None);
+    }
+
+    /// An option is known by its first token that no other has in that place, as `not` in `is not`.
+    fn add_choice(&mut self, choice: &Choice, tokenise: Tokenise) -> Result<()> {
+        let tokens = |text: &str| -> Result<Vec<Token>> {
+            Ok(tokenise(text)?.into_iter().map(|(token, _)| token).collect())
+        };
+        let options = choice.texts().map(|option| tokens(&format!(" {option}")));
+        let options = options.collect::<Result<Vec<_>>>()?;
+        let opener = choice.title.map_or(" (".to_owned(), |title| format!(" ({title}:"));
+        for (index, own) in options.iter().enumerate() {
+            let sign = tokens(if index == 0 { &opener } else { " /" })?;
+            sign.into_iter().for_each(|token| self.add_special(token));
+            let is_own = |at: &usize| {
+                options.iter().filter(|other| other.get(*at) == own.get(*at)).count() == 1
+            };
+            let telling = (0..own.len()).find(is_own).unwrap_or(own.len().saturating_sub(1));
+            self.options[self.masks.len() - 1].push(self.tokens.len() + telling);
+            own.iter().for_each(|&token| self.add_special(token));
+        }
+        tokens(" )")?.into_iter().for_each(|token| self.add_special(token));
+        Ok(())
     }
 
     /// Tokenises the text from `start` on. Up to `label_end` it is a label.
@@ -87,6 +114,11 @@ impl Window {
     /// Whether a span may start with a token. None starts or ends inside a word.
     pub fn opens(&self, token: usize) -> bool {
         self.place(token).is_some_and(|place| self.is_boundary(place.start))
+    }
+
+    /// Whether a blank may point at a token: to start a span, or to choose one of its own options.
+    pub fn is_open_to(&self, blank: usize, token: usize) -> bool {
+        self.opens(token) || self.options[blank].contains(&token)
     }
 
     /// The tokens with which a span may end, if it starts with `first`.

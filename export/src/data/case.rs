@@ -30,6 +30,8 @@ pub struct Answer {
     pub want: Want,
     /// The values to point at, each in its accepted forms. With none, the blank declines.
     pub values: Vec<Vec<String>>,
+    /// The option to choose. The values are then the evidence for it.
+    pub option: Option<String>,
 }
 
 /// The text of each case in a file.
@@ -82,14 +84,20 @@ impl Answer {
             [] | [""] => bail!("the blank has no answer"),
             ["?", ..] => (Want::Fact, Vec::new()),
             ["~", ..] => (Want::Wording, Vec::new()),
+            ["=", _, sign, operands @ ..] if let Some(want) = operation(sign) => (want, each(operands)),
             ["=", ..] => (Want::Calculation, Vec::new()),
-            ["/", ..] => (Want::Choice, Vec::new()),
+            ["/", _, evidence @ ..] => (Want::Choice, each(evidence)),
             ["*", clauses @ ..] => (Want::Draft, each(clauses)),
             ["!", values @ ..] => (Want::Disputed, each(values)),
             forms => (Want::Fact, vec![forms.iter().map(|&form| form.to_owned()).collect()]),
         };
-        Ok(Self { want, values })
+        let option = fields.get(1).filter(|_| want == Want::Choice).map(|&it| it.to_owned());
+        Ok(Self { want, values, option })
     }
+}
+
+fn operation(sign: &str) -> Option<Want> {
+    ["+", "-", "×", "÷", "#"].iter().position(|it| *it == sign).map(|it| Want::OPERATIONS[it])
 }
 
 #[cfg(test)]

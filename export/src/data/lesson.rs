@@ -4,11 +4,11 @@ use std::{collections::HashMap, sync::LazyLock};
 
 use anyhow::Result;
 use lacuna::{
-    blanks::Format,
+    blanks::{Blank, Choice, Format},
     reader::{self, Want, Window},
     runtime::Vocabulary,
 };
-use rand::{Rng, seq::IndexedRandom};
+use rand::{Rng, seq::{IndexedRandom, SliceRandom}};
 use regex::{Captures, Regex};
 
 use super::case::{self, Case};
@@ -39,6 +39,8 @@ pub struct Target {
     pub want: Want,
     /// For each value, the first and last token of each of its mentions.
     pub values: Vec<Vec<(usize, usize)>>,
+    /// The token of the option to choose.
+    pub option: Option<usize>,
 }
 
 impl Lesson {
@@ -56,9 +58,12 @@ impl Lesson {
         }
         if rng.random_bool(variety.without_notes) {
             case.notes.clear();
-            let needed_notes = |want| matches!(want, Want::Disputed | Want::Calculation);
+            let needed_notes = |want| !matches!(want, Want::Choice | Want::Draft | Want::Wording);
             let answers = case.answers.iter_mut().filter(|answer| needed_notes(answer.want));
-            answers.for_each(|answer| answer.want = Want::Fact);
+            for answer in answers.filter(|answer| answer.want != Want::Fact) {
+                (answer.want, answer.values) = (Want::Fact, Vec::new());
+            }
+            case.answers.iter_mut().for_each(|answer| answer.option = None);
         } else if rng.random_bool(variety.mix) && texts[0] != texts[texts.len() - 1] {
             let at = if rng.random() { 0 } else { case.notes.len() };
             case.notes.insert_str(at, &other.notes);
@@ -66,26 +71,44 @@ impl Lesson {
         if rng.random_bool(variety.wrap) {
             case.notes = wrapped(&case.notes, rng.random_range(64..=100));
         }
+        case.blanks.iter_mut().for_each(|blank| shuffle_options(blank, rng));
         Self::new(&case, vocabulary)
     }
 
     fn new(case: &Case, vocabulary: &Vocabulary) -> Result<Self> {
         let canvas = reader::canvas(&case.template, Format::Markdown, &case.blanks);
         let window = vocabulary.window(&plain(&case.notes), &canvas)?;
-        let target = |answer: &case::Answer| {
+        let target = |(blank, answer): (usize, &case::Answer)| {
             let mentions = |forms: &Vec<String>| {
                 let mut all: Vec<_> = forms.iter().flat_map(|it| window.mentions(it)).collect();
                 all.sort_unstable();
                 all.dedup();
                 (!all.is_empty()).then_some(all)
             };
-            Target {
-                want: answer.want,
-                values: answer.values.iter().filter_map(mentions).collect(),
+            let choice = case.blanks[blank].label.as_deref().and_then(Choice::of);
+            let option = choice.zip(answer.option.as_ref()).and_then(|(choice, option)| {
+                let index = choice.texts().position(|it| it.eq_ignore_ascii_case(option))?;
+                window.options[blank].get(index).copied()
+            });
+            let mut values: Vec<_> = answer.values.iter().filter_map(mentions).collect();
+            // Evidence without its option, or half of a sum, would teach a wrong answer.
+            let is_partial = Want::OPERATIONS.contains(&answer.want) && values.len() < answer.values.len();
+            if is_partial || answer.want == Want::Choice && option.is_none() {
+                values.clear();
             }
+            Target { want: if is_partial { Want::Calculation } else { answer.want }, values, option }
         };
-        Ok(Self { targets: case.answers.iter().map(target).collect(), window })
+        Ok(Self { targets: case.answers.iter().enumerate().map(target).collect(), window })
     }
+}
+
+/// So that an option's place says nothing.
+fn shuffle_options(blank: &mut Blank, rng: &mut impl Rng) {
+    let Some(choice) = blank.label.as_deref().and_then(Choice::of) else { return };
+    let mut options: Vec<&str> = choice.texts().collect();
+    options.shuffle(rng);
+    let title = choice.title.map(|title| format!("{title}: ")).unwrap_or_default();
+    blank.label = Some(title + &options.join(" | "));
 }
 
 /// Notes as the product shows them: without empty lines or runs of spaces.

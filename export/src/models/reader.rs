@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Mutex, thread};
 
 use anyhow::{Result, ensure};
 use lacuna::{
-    reader::{LONGEST_SPAN, Scores, Want, Window},
+    reader::{LONGEST_SPAN, Scores, Window},
     runtime::Vocabulary,
 };
 use lacuna_onnx::{
@@ -125,8 +125,9 @@ impl Reader {
         let Tensors { starts, declines, ends, spans, wants } = self.run(window);
         // Declining takes the place of `[CLS]`.
         let starts = Tensor::cat(&[declines, starts.slice(1, 1, None, 1)], 1);
-        let closed: Vec<bool> = (0..count).map(|token| token > 0 && !window.opens(token)).collect();
-        let starts = starts.masked_fill(&Tensor::from_slice(&closed).to(device), IMPOSSIBLE);
+        let closed = |blank| (0..count).map(move |it| it > 0 && !window.is_open_to(blank, it));
+        let closed = Tensor::from_slice(&Vec::from_iter((0..targets.len()).flat_map(closed)));
+        let starts = starts.masked_fill(&closed.view([-1, count as i64]).to(device), IMPOSSIBLE);
         let starts = starts.log_softmax(1, None);
         let copy = |blank: i64, &(first, last): &(usize, usize)| {
             let lasts: Vec<usize> = window.ends(first).collect();
@@ -136,19 +137,19 @@ impl Reader {
             let chosen = lasts.partition_point(|&other| other < last) as i64;
             starts.get(blank).get(first as i64) + scores.log_softmax(0, None).get(chosen)
         };
-        let action = |(blank, Target { values, .. }): (i64, &Target)| {
+        let action = |(blank, Target { values, option, .. }): (i64, &Target)| {
             // Any mention of a value will do. Where there are several values, each counts alike.
             let any = |mentions: &Vec<_>| {
                 let each: Vec<_> = mentions.iter().map(|span| copy(blank, span)).collect();
                 Tensor::stack(&each, 0).logsumexp(0, false)
             };
-            match values.iter().map(any).collect::<Vec<_>>() {
+            let chosen = option.map(|token| starts.get(blank).get(token as i64));
+            match values.iter().map(any).chain(chosen).collect::<Vec<_>>() {
                 none if none.is_empty() => starts.get(blank).get(0),
                 each => Tensor::stack(&each, 0).mean(None),
             }
         };
-        let weight = |target: &Target| if target.want == Want::Draft { 0.3 } else { 1.0 };
-        let actions: Vec<_> = (0..).zip(targets).map(|it| action(it) * weight(it.1)).collect();
+        let actions: Vec<_> = (0..).zip(targets).map(action).collect();
         let wanted = indices(targets.iter().map(|target| target.want as usize), device);
         let wanted = pick(&wants.log_softmax(1, None), &indices(0..targets.len(), device), &wanted);
         -(Tensor::stack(&actions, 0).sum(None) + wanted.sum(None) * WANT_WEIGHT)

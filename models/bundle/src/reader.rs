@@ -9,7 +9,7 @@ pub const ADAPTERS: &str = "fp32.adapters.onnx";
 /// The most tokens in a copied span.
 pub const LONGEST_SPAN: usize = 32;
 /// How many things a blank can want.
-pub const WANTS: usize = 6;
+pub const WANTS: usize = 11;
 
 /// These scale parts of the heads, so that one learning rate suits them all.
 pub const PRODUCT_GAIN: f64 = 4.0;
