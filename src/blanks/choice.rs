@@ -1,7 +1,5 @@
 //! The options that a label lists.
 
-use std::ops::Range;
-
 /// An option has at most this many words. Without a sign between them, it takes fewer to be sure.
 const LONGEST: usize = 10;
 const LONGEST_IN_WORDS: usize = 3;
@@ -11,8 +9,8 @@ const LONGEST_IN_WORDS: usize = 3;
 pub struct Choice<'a> {
     /// What stands before the colon.
     pub title: Option<&'a str>,
-    /// Two or more, each with its bytes in the label.
-    pub options: Vec<(&'a str, Range<usize>)>,
+    /// Two or more.
+    pub options: Vec<&'a str>,
 }
 
 impl<'a> Choice<'a> {
@@ -23,15 +21,11 @@ impl<'a> Choice<'a> {
         let list = &label[title.map_or(0, |title| title.len() + 2)..];
         let in_words = sign == " or ";
         let parts = list.split(sign).flat_map(|part| part.split(move |c| in_words && c == ','));
-        let place = |option: &'a str| {
-            let start = option.as_ptr() as usize - label.as_ptr() as usize;
-            (option, start..start + option.len())
-        };
         let options = parts.map(str::trim).filter(|it| !in_words || !it.is_empty());
-        let options: Vec<_> = options.map(place).collect();
+        let options: Vec<_> = options.collect();
         let longest = if in_words { LONGEST_IN_WORDS } else { LONGEST };
         let is_mask = |option: &str| ["dd", "mm", "yyyy"].contains(&&*option.to_lowercase());
-        let is_option = |(option, _): &(&str, _)| {
+        let is_option = |option: &&str| {
             option.contains(char::is_alphanumeric)
                 && (sign == " | " || option.split(' ').count() <= longest && !is_mask(option))
         };
@@ -41,7 +35,7 @@ impl<'a> Choice<'a> {
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &'a str> {
-        self.options.iter().map(|(option, _)| *option)
+        self.options.iter().copied()
     }
 }
 

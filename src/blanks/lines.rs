@@ -35,6 +35,11 @@ pub(super) fn next_start(text: &str, end: usize) -> usize {
     (end + if text.as_bytes()[end..].starts_with(b"\r\n") { 2 } else { 1 }).min(text.len())
 }
 
+/// The line that holds `at`, with its line end.
+pub fn whole(text: &str, at: usize) -> Range<usize> {
+    start(text, at)..next_start(text, end(text, at))
+}
+
 /// The line that holds `range`, cut short where it is very long.
 pub(super) fn around(text: &str, range: &Range<usize>) -> Range<usize> {
     let from = text.ceil_char_boundary(range.start.saturating_sub(REACH));
@@ -69,7 +74,7 @@ pub(super) fn below<'a>(
 }
 
 /// The line end that the document uses.
-pub(super) fn ending(text: &str) -> &str {
+pub fn ending(text: &str) -> &str {
     let head = &text[..text.floor_char_boundary(4096)];
     let end = end(head, 0);
     if end == head.len() { "\n" } else { &text[end..next_start(text, end)] }

@@ -14,6 +14,8 @@ pub(super) struct Conventions {
     /// Its scanner knows `___emphasis___`, and brackets may be a link whose target is elsewhere.
     pub is_markdown: bool,
     pub is_html: bool,
+    /// It is a word processor's, where brackets and braces are no markup of any kind.
+    pub is_word: bool,
     pub has_front_matter: bool,
     /// Braces come in pairs, also inside a placeholder.
     pub braces_group: bool,
@@ -37,6 +39,7 @@ impl Conventions {
         is_plain: false,
         is_markdown: false,
         is_html: false,
+        is_word: false,
         has_front_matter: false,
         braces_group: false,
         comments_cover_paragraphs: false,
@@ -99,6 +102,13 @@ pub(super) struct Block {
     pub kind: BlockKind,
 }
 
+/// A row of a table, with what stands between the borders of each cell.
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub table: u32,
+    pub cells: Vec<Range<usize>>,
+}
+
 pub(super) struct Markup<'a> {
     pub text: &'a str,
     pub conventions: Conventions,
@@ -106,6 +116,12 @@ pub(super) struct Markup<'a> {
     pub blocks: Vec<Block>,
     /// Blanks that are commands of the format, which only its scanner can find.
     pub rules: Vec<Range<usize>>,
+    /// Of the tables that have a row on each line.
+    pub rows: Vec<Row>,
+    /// Italics and comments, with their delimiters.
+    pub asides: Vec<Range<usize>>,
+    /// The statements of template engines.
+    pub statements: Vec<Range<usize>>,
     roles: Vec<Role>,
     symbols: HashMap<usize, Cow<'static, str>>,
     closed_tags: OnceCell<HashSet<&'a str>>,
@@ -122,6 +138,9 @@ impl<'a> Markup<'a> {
             conventions,
             blocks: Vec::new(),
             rules: Vec::new(),
+            rows: Vec::new(),
+            asides: Vec::new(),
+            statements: Vec::new(),
             roles: vec![Role::Syntax; text.len()],
             symbols: HashMap::new(),
             closed_tags: OnceCell::new(),
@@ -185,6 +204,15 @@ impl<'a> Markup<'a> {
     pub fn start_cell(&mut self) {
         self.start(BlockKind::Cell(self.next_cell));
         self.next_cell.column += 1;
+    }
+
+    /// Starts a cell of a table that has a row on each line.
+    pub fn start_cell_at(&mut self, range: Range<usize>) {
+        match self.rows.last_mut().filter(|_| self.next_cell.column > 0) {
+            Some(row) => row.cells.push(range),
+            None => self.rows.push(Row { table: self.next_cell.table, cells: vec![range] }),
+        }
+        self.start_cell();
     }
 
     pub fn end_row(&mut self) {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
-    /// `___`, also escaped, full-width or in brackets.
+    /// `___`, also escaped, full-width or in brackets, or the empty room of a form.
     Underscores,
     /// The paper's `<blank>`.
     Token,
@@ -17,13 +17,13 @@ pub enum Kind {
     Rule,
     /// `[Company Name]`
     Bracket,
-    /// `{{name}}`
+    /// A variable: `{{name}}`, `${name}`, `%NAME%` or `*|NAME|*`.
     Mustache,
     /// `{a hint}`
     Brace,
     /// `<insert name>`
     Angle,
-    /// `TBD` or `XXX`.
+    /// `TBD`, `XXX`, `??`, or an instruction that stands in for content.
     Marker,
     /// A line for someone to sign on.
     Signature,
@@ -44,6 +44,8 @@ pub struct Rules {
     pub verbatim: bool,
     /// Whether there are notes to fill the document from, which makes it likelier to be a template.
     pub(crate) has_sources: bool,
+    /// Whether the user says that the document is a template, so that every doubtful blank counts.
+    pub(crate) is_template: bool,
     off: Vec<Kind>,
     ignored: Vec<String>,
     expected: HashSet<String>,
@@ -94,6 +96,10 @@ impl Rules {
 
     pub(super) fn expects(&self, label: Option<&str>) -> bool {
         label.is_some_and(|label| self.expected.contains(&letters(label)))
+    }
+
+    pub(super) fn has_keys(&self) -> bool {
+        !self.expected.is_empty()
     }
 
     pub(super) fn is_on(&self, kind: Kind) -> bool {

@@ -1,22 +1,18 @@
 //! `lacuna check`: reports unfilled blanks. It loads no model.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use anyhow::{Context, Result};
-use serde::Serialize;
 
+use super::finding::{Finding, findings};
 use super::{FAILURE, printable, report};
-use crate::blanks::{self, Blank, Format, Kind};
-use crate::files::TextFile;
+use crate::blanks::{Blank, Format};
+use crate::files::DocumentFile;
 use crate::project;
 use crate::project::config::Configs;
-
-/// How much of a long line is shown on each side of a blank, in bytes.
-const SHOWN: usize = 400;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +22,9 @@ pub struct Args {
     /// Read every file as this format [default: by its name, else text]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
+    /// The files are templates: count every doubtful placeholder
+    #[arg(long)]
+    template: bool,
     /// Print a JSON array of the blanks
     #[arg(long)]
     json: bool,
@@ -35,20 +34,6 @@ pub struct Args {
     /// Apply the `exclude` of lacuna.toml to files that are named here too
     #[arg(long)]
     force_exclude: bool,
-}
-
-/// A blank as it is reported. Lines and columns count from 1, in characters.
-#[derive(Serialize)]
-pub struct Finding<'a> {
-    pub file: &'a str,
-    pub line: usize,
-    pub column: usize,
-    pub text: &'a str,
-    kind: Kind,
-    label: Option<&'a str>,
-    /// What stands before and after the blank on its line.
-    #[serde(skip)]
-    around: (&'a str, &'a str),
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -83,45 +68,16 @@ fn check(
     path: &Path,
     args: &Args,
     configs: &mut Configs,
-) -> Result<Option<(TextFile, Vec<Blank>)>> {
+) -> Result<Option<(DocumentFile, Vec<Blank>)>> {
     let config = configs.nearest(path)?;
     if args.force_exclude && config.excludes(path) {
         return Ok(None);
     }
-    let file = TextFile::read_or_stdin(path)?;
-    let format = args.format.or_else(|| Format::from_path(path)).unwrap_or(Format::Text);
-    let blanks = blanks::find(file.text(), format, config.rules());
-    let blanks = blanks.with_context(|| file.name().to_owned())?;
+    let file = DocumentFile::read(path)?;
+    let mut rules = config.rules().clone();
+    rules.is_template = args.template;
+    let blanks = project::find_in(&file, project::format_of(&file, path, args.format), &rules)?;
     Ok(Some((file, blanks)))
-}
-
-/// Counts lines and columns in one pass over the file, however many blanks share a line.
-pub fn findings<'a>(file: &'a TextFile, blanks: &'a [Blank]) -> impl Iterator<Item = Finding<'a>> {
-    let text = file.text();
-    let mut lines = blanks::lines(text);
-    let (mut line, mut number) = (lines.next().unwrap_or_default(), 1);
-    let (mut counted, mut column) = (0, 1);
-    blanks.iter().map(move |blank| {
-        let Range { start, end } = blank.range;
-        while line.end < start
-            && let Some(next) = lines.next()
-        {
-            (counted, column, number, line) = (next.start, 1, number + 1, next);
-        }
-        column += text[counted.min(start)..start].chars().count();
-        counted = start;
-        let from = text.ceil_char_boundary(start.saturating_sub(SHOWN)).max(line.start.min(start));
-        let to = text.floor_char_boundary(end + SHOWN).min(line.end).max(end);
-        Finding {
-            file: file.name(),
-            line: number,
-            column,
-            text: &text[start..end],
-            kind: blank.kind,
-            label: blank.label.as_deref(),
-            around: (&text[from..start], &text[end..to]),
-        }
-    })
 }
 
 enum Style {
@@ -185,7 +141,11 @@ fn annotated(renderer: &Renderer, finding: &Finding) -> String {
     let (file, source) = (printable(finding.file), format!("{before}{blank}{after}"));
     let title = Level::WARNING.primary_title("unfilled blank").id(finding.kind.to_string());
     // A snippet works out its own column, which is wrong once the start of the line is cut off.
-    let group = if before.chars().count() + 1 < finding.column {
+    let group = if finding.place.is_some() {
+        title
+            .element(Origin::path(printable(&finding.location())))
+            .element(Level::NOTE.no_name().message(printable(&finding.name())))
+    } else if before.chars().count() + 1 < finding.column {
         let origin = Origin::path(file).line(finding.line).char_column(finding.column);
         title.element(origin).element(Level::NOTE.no_name().message(format!("…{source}")))
     } else {
@@ -201,6 +161,11 @@ fn github(finding: &Finding) -> String {
     let file = data(finding.file).replace(':', "%3A").replace(',', "%2C");
     let Finding { line, column, .. } = finding;
     let length = finding.text.chars().take_while(|c| !matches!(c, '\n' | '\r')).count();
-    let place = format!("file={file},line={line},col={column},endColumn={}", column + length - 1);
-    format!("::error {place},title=Unfilled blank::{}", data(finding.text))
+    let place =
+        format!("file={file},line={line},col={column},endColumn={}", column + length.max(1) - 1);
+    let (place, text) = match finding.place {
+        Some(_) => (format!("file={file}"), format!("{}: {}", finding.location(), finding.name())),
+        None => (place, finding.name()),
+    };
+    format!("::error {place},title=Unfilled blank::{}", data(&text))
 }

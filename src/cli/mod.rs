@@ -5,6 +5,7 @@ mod consent;
 mod doctor;
 mod eval;
 mod fill;
+mod finding;
 mod lsp;
 mod manual;
 mod model;
@@ -40,7 +41,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Fill the blanks of a document
-    Fill(fill::Args),
+    Fill(Box<fill::Args>),
+    /// Print a template's values as YAML, to correct and pass back as --notes
+    Values(fill::values::Args),
     /// Report unfilled blanks; exit 0 for none, 1 for some, 2 for an error
     Check(check::Args),
     /// Fill each run of ? in an inscription with exactly that many characters
@@ -72,7 +75,8 @@ enum Command {
 pub fn run(models: &'static [Builtin]) -> ExitCode {
     fetch::set_builtin(models);
     let result = match Cli::parse().command {
-        Command::Fill(args) => fill::run(args),
+        Command::Fill(args) => fill::run(&args),
+        Command::Values(args) => fill::values::run(&args),
         Command::Check(args) => check::run(args),
         Command::Restore(args) => restore::run(args),
         Command::Revise(args) => revise::run(args),

@@ -38,7 +38,7 @@ impl TextArgs {
     pub fn read(&self) -> Result<(TextFile, Config)> {
         let file = match &self.text {
             Some(text) => TextFile::from_bytes("<text>", text.clone().into_bytes())?,
-            None => TextFile::read_or_stdin(self.path())?,
+            None => TextFile::read(self.path())?,
         };
         Ok((file, Config::nearest(self.path())?))
     }

@@ -38,7 +38,7 @@ pub fn table(rows: &[Row]) -> String {
 
 /// Every line of a file, with its words one space apart. Empty lines at its end do not count.
 pub fn lines(path: &Path) -> Result<Vec<String>> {
-    let file = TextFile::read_or_stdin(path)?;
+    let file = TextFile::read(path)?;
     let text = file.text().trim_end();
     let tidy = |line| Vec::from_iter(str::split_whitespace(&text[line])).join(" ");
     let lines: Vec<String> = blanks::lines(text).map(tidy).collect();

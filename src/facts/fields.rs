@@ -36,6 +36,7 @@ impl Field {
             source: self.source.clone(),
             excerpt: self.line(),
             confidence,
+            ..Value::default()
         }
     }
 
@@ -58,7 +59,7 @@ impl Field {
 
 #[derive(Debug, Default)]
 pub struct Fields {
-    pub(super) all: Vec<Field>,
+    pub all: Vec<Field>,
     /// By the exact and by the loose spelling of each key, alone and with the keys above it.
     spellings: HashMap<String, Vec<usize>>,
 }
@@ -77,8 +78,16 @@ impl Fields {
         Self { all, spellings }
     }
 
+    /// The fields that have this very key.
+    pub fn named(&self, key: &str) -> impl Iterator<Item = &Field> {
+        self.with_key(&Label::new(key).exact)
+    }
+
     /// A loose spelling starts with `~`.
-    pub(super) fn with_key(&self, spelling: &str) -> impl Iterator<Item = &Field> {
+    pub(super) fn with_key<'a>(
+        &'a self,
+        spelling: &str,
+    ) -> impl Iterator<Item = &'a Field> + use<'a> {
         self.spellings.get(spelling).into_iter().flatten().map(|&index| &self.all[index])
     }
 }

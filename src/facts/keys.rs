@@ -9,7 +9,7 @@ use super::{
     read::is_key,
 };
 use crate::{
-    blanks::{Blank, Passage},
+    blanks::{Blank, Choice, Passage},
     values::{Frame, is_same},
 };
 
@@ -42,8 +42,27 @@ pub struct Keyed {
 
 impl<'a> Names<'a> {
     pub fn new(blank: &Blank, passage: &Passage, frame: Frame<'a>, is_ambiguous: bool) -> Self {
-        let label = blank.label.as_deref().map(Label::new);
+        // A choice is known by its title, if it has one.
+        let title = blank.label.as_deref().and_then(Choice::of).and_then(|choice| choice.title);
+        let label = title.or(blank.label.as_deref()).map(Label::new);
         Self { label, field: field(&frame, passage), is_ambiguous, frame }
+    }
+
+    /// The same blank under another label.
+    pub fn with_label(self, label: &str) -> Self {
+        Self { label: Some(Label::new(label)), ..self }
+    }
+
+    /// Whether a key with the blank's label is sure to be taken for it.
+    pub fn is_label_enough(&self) -> bool {
+        let is_telling = |it: &Label| {
+            !it.is_mask() && it.words.len() <= 6 && (!it.is_generic() || self.field.is_none())
+        };
+        !self.is_ambiguous && self.label.as_ref().is_some_and(is_telling)
+    }
+
+    pub fn field(&self) -> Option<&str> {
+        self.field.as_deref()
     }
 
     pub fn all(&self) -> impl Iterator<Item = String> + use<> {
@@ -139,9 +158,19 @@ fn with_key<'a>(
 ) -> Option<(Vec<&'a Field>, (String, f64))> {
     spellings.iter().find_map(|spelling| {
         let all = sources.iter().flat_map(|fields| fields.with_key(&spelling.0));
-        let found: Vec<_> = all.take(MAX_MATCHES).collect();
+        let found: Vec<_> = all.filter(|it| !it.key.contains("___")).take(MAX_MATCHES).collect();
         (!found.is_empty()).then(|| (found, spelling.clone()))
     })
+}
+
+impl Keyed {
+    /// What the fields with one key say. `None` if there are none.
+    pub fn of<'a>(fields: impl Iterator<Item = &'a Field>) -> Option<Self> {
+        let mut fields = Vec::from_iter(fields);
+        fields.first()?;
+        fields.retain(|field| !field.is_unknown());
+        Some(Self { values: distinct(&fields, 1.0), ..Self::default() })
+    }
 }
 
 fn distinct(fields: &[&Field], confidence: f64) -> Vec<Value> {

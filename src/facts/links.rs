@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::label::Label;
-use crate::blanks::{Blank, Kind};
+use crate::blanks::{Blank, Choice, Kind};
 
 pub struct Links {
     /// For each blank, its group.
@@ -38,8 +38,12 @@ impl Links {
             // A template engine gives a variable one value, whatever it is called.
             let are_variables =
                 members.iter().all(|&it| matches!(blanks[it].kind, Kind::Mustache | Kind::Pattern));
-            // An instruction is answered anew each time.
-            let is_instruction = label.words.len() > 6;
+            // An instruction or a choice is answered anew each time.
+            let typed = blanks[members[0]].label.as_deref().and_then(Choice::of);
+            let is_instruction = match typed {
+                Some(choice) => choice.title.is_none(),
+                None => label.words.len() > 6 || blanks[members[0]].kind == Kind::Marker,
+            };
             if are_variables
                 || !label.is_generic() && !is_instruction && !fill_a_column(text, blanks, &members)
             {

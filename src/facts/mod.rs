@@ -8,25 +8,20 @@ mod keys;
 mod label;
 mod links;
 mod notes;
+mod places;
 mod read;
 mod rows;
 #[cfg(test)]
 mod tests;
+mod tree;
+mod value;
 
-pub use fields::Fields;
+pub use fields::{Field, Fields, Standing};
 pub use keys::{Keyed, Names};
+pub use label::{Label, words};
 pub use links::Links;
 pub use notes::Notes;
+pub use places::place_keys;
 pub use rows::{Row, Table};
-
-use crate::reader::Citation;
-
-/// A piece of a source.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Value {
-    pub text: String,
-    pub source: Citation,
-    /// The words around it there.
-    pub excerpt: String,
-    pub confidence: f64,
-}
+pub use tree::Tree;
+pub use value::{Making, Value};

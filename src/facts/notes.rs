@@ -2,15 +2,15 @@
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use anyhow::Result;
 
-use super::{Fields, Row, fields::Field, read};
+use super::{Fields, Row, Tree, fields::Field, read};
 use crate::{
     blanks::Rules,
-    files::TextFile,
+    files::{NotesFile, TextFile},
     reader::{Excerpt, Excerpts},
 };
 
@@ -19,6 +19,8 @@ pub struct Notes {
     pub(super) shared: Arc<Shared>,
     /// It outranks the rest, which can thus hold defaults.
     pub(super) row: Fields,
+    /// Whether each blank has been given its column, so that no other cell is copied into it.
+    pub is_matched: bool,
     fingerprint: u64,
 }
 
@@ -27,28 +29,40 @@ pub struct Notes {
 pub(super) struct Shared {
     pub fields: Fields,
     excerpts: Excerpts,
+    /// The lists and tables of prose notes.
+    listed: Vec<Field>,
+    tree: OnceLock<Arc<Tree>>,
+    has_prose: bool,
+    has_places: bool,
 }
 
 impl Notes {
     /// Reads the `[values]` of a `lacuna.toml`, then files under the names that their values cite.
-    pub fn read(config: Option<(&str, &TextFile)>, files: &[(String, TextFile)]) -> Result<Self> {
+    pub fn read(config: Option<(&str, &TextFile)>, files: &[(String, NotesFile)]) -> Result<Self> {
         let values = config.map(|(name, file)| read::values(name, file));
-        let (mut fields, mut excerpts) = (Vec::new(), Vec::new());
+        let (mut fields, mut excerpts, mut shared) = (Vec::new(), Vec::new(), Shared::default());
         for source in values.into_iter().chain(files.iter().map(|(name, it)| read::notes(name, it)))
         {
             let source = source?;
             fields.extend(source.fields);
             excerpts.extend(source.excerpts);
+            shared.listed.extend(source.listed);
+            shared.has_prose |= source.is_prose;
         }
         let fingerprint = hash(&(&fields, &excerpts));
-        let shared = Shared { fields: Fields::new(fields), excerpts: Excerpts::new(excerpts) };
-        Ok(Self { shared: Arc::new(shared), row: Fields::default(), fingerprint })
+        shared.has_places = fields.iter().any(|field| field.key.contains("___"));
+        let shared =
+            Shared { fields: Fields::new(fields), excerpts: Excerpts::new(excerpts), ..shared };
+        Ok(Self { shared: Arc::new(shared), fingerprint, ..Self::default() })
     }
 
     pub fn with_row(&self, row: &Row) -> Self {
         Self {
             shared: self.shared.clone(),
-            row: Fields::new(row.cells.clone()),
+            row: Fields::new(
+                row.cells.iter().chain(row.aliases.iter().flatten()).cloned().collect(),
+            ),
+            is_matched: row.aliases.is_some(),
             fingerprint: hash(&(self.fingerprint, &row.cells)),
         }
     }
@@ -62,13 +76,38 @@ impl Notes {
         rules
     }
 
+    /// The row's, then those of the files.
+    pub fn fields(&self) -> [&Fields; 2] {
+        [&self.row, &self.shared.fields]
+    }
+
+    /// The same as nested data.
+    pub fn trees(&self) -> [Arc<Tree>; 2] {
+        let shared = &self.shared;
+        let tree = shared
+            .tree
+            .get_or_init(|| Arc::new(Tree::new(shared.fields.all.iter(), &shared.listed)));
+        [Arc::new(Tree::new(self.row.all.iter(), &[])), tree.clone()]
+    }
+
+    pub fn has_prose(&self) -> bool {
+        self.shared.has_prose
+    }
+
+    /// Whether a key names a blank by the words around it.
+    pub fn has_places(&self) -> bool {
+        self.shared.has_places || self.row.all.iter().any(|field| field.key.contains("___"))
+    }
+
     /// All the text of the files.
     pub fn excerpts(&self) -> &Excerpts {
         &self.shared.excerpts
     }
 
     pub fn row_excerpts(&self) -> Vec<Excerpt> {
-        read::excerpts_of(&self.row.all)
+        let mut seen = std::collections::HashSet::new();
+        let own = self.row.all.iter().filter(|cell| seen.insert((&cell.source, &cell.text)));
+        read::excerpts_of(&Vec::from_iter(own.cloned()))
     }
 
     pub fn is_empty(&self) -> bool {

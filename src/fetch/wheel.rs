@@ -192,7 +192,8 @@ fn unpack(wheel: &Path, folder: &Path) -> Result<()> {
     let mut archive = zip::ZipArchive::new(File::open(wheel)?)?;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
-        let (parent, name) = entry.name().rsplit_once('/').unwrap_or_default();
+        let path = entry.name()?.into_owned();
+        let (parent, name) = path.rsplit_once('/').unwrap_or_default();
         let library = name.starts_with("libonnxruntime") || name.ends_with(".dll");
         let licence =
             parent == "onnxruntime" && ["LICENSE", "ThirdPartyNotices.txt"].contains(&name);

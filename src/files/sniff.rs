@@ -8,8 +8,13 @@ pub(super) fn not_text(bytes: &[u8]) -> Option<String> {
     let document = match bytes {
         [b'%', b'P', b'D', b'F', b'-', b'0'..=b'9', ..] => "a PDF file",
         [b'{', b'\\', b'r', b't', b'f', ..] => "a Rich Text (.rtf) document",
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => "an old or encrypted Office document (.doc, .xls)",
-        [b'P', b'K', 3, 4, ..] if holds("word/") => "a Word document (.docx)",
+        [0xD0, 0xCF, 0x11, 0xE0, ..] if holds("E\0n\0c\0r\0y\0p\0t\0e\0d\0P\0") => {
+            return Some("an encrypted Office document; save a copy without the password".into());
+        }
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => {
+            return Some("an old or encrypted Office document (.doc, .xls); save it as .docx or .xlsx, without a password".into());
+        }
+        [b'P', b'K', 3, 4, ..] if is_word(bytes) => "a Word document (.docx)",
         [b'P', b'K', 3, 4, ..] if holds("xl/") => "an Excel workbook (.xlsx)",
         [b'P', b'K', 3, 4, ..] if holds("ppt/") => "a PowerPoint presentation (.pptx)",
         [b'P', b'K', 3, 4, ..] if holds("opendocument") => "an OpenDocument file (.odt, .ods)",
@@ -22,4 +27,8 @@ pub(super) fn not_text(bytes: &[u8]) -> Option<String> {
         _ => return None,
     };
     Some(format!("{document}, not text; export it as Markdown, plain text or CSV first"))
+}
+
+pub(super) fn is_word(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") && memmem::find(bytes, b"word/document").is_some()
 }

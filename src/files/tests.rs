@@ -64,8 +64,8 @@ fn what_is_not_text_is_named() {
 }
 
 #[test]
-fn an_endless_stream_is_refused() {
-    let message = error(TextFile::from_reader("a", std::io::repeat(b'a')));
+fn a_huge_text_is_refused() {
+    let message = error(TextFile::from_bytes("a", vec![b'a'; 65 << 20]));
     assert_eq!(message, "a is larger than the limit of 32 MiB; split it");
 }
 

@@ -4,7 +4,7 @@ use super::reading::Reading;
 use crate::{facts::Value, values::is_same};
 
 /// No value below this is offered.
-const LEAST: f64 = 0.036;
+pub const LEAST: f64 = 0.036;
 /// The reader is too sure both ways. A power of its odds, times a factor, fits how often it is
 /// right on the validation cases.
 const POWER: f64 = 0.55;
@@ -42,7 +42,29 @@ pub fn candidates(reading: &Reading, fit: impl Fn(&Value) -> Option<String>) -> 
     candidates
 }
 
-fn calibrated(probability: f64) -> f64 {
+/// The values that share no words of a source, best first. Each has the probability of all that
+/// overlap it.
+pub fn distinct(reading: &Reading) -> Vec<Value> {
+    let overlaps = |a: &Value, b: &Value| {
+        let [first, second] =
+            [a, b].map(|it| it.excerpt.find(&it.text).map(|at| at..at + it.text.len()));
+        let is_near = a.source == b.source && a.excerpt == b.excerpt;
+        holds(&a.text, &b.text)
+            || holds(&b.text, &a.text)
+            || is_near && first.zip(second).is_some_and(|(a, b)| a.start < b.end && b.start < a.end)
+    };
+    let mut all: Vec<Value> = Vec::new();
+    for value in &reading.values {
+        match all.iter_mut().find(|other| overlaps(other, value)) {
+            Some(other) => other.confidence += value.confidence,
+            None => all.push(value.clone()),
+        }
+    }
+    all.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+    all
+}
+
+pub fn calibrated(probability: f64) -> f64 {
     let probability = probability.min(0.999);
     let odds = FACTOR * (probability / (1.0 - probability)).powf(POWER);
     odds / (1.0 + odds)

@@ -1,18 +1,25 @@
-//! Decides what becomes of a blank: it gets a copied value, or wording, or it stays.
+//! Decides what becomes of a blank: it gets a value from the sources, or wording, or it stays.
 
-use std::collections::HashMap;
+use std::{cell::OnceCell, collections::HashMap};
 
 use anyhow::Result;
 
 use super::{
-    Document, Models, Reason,
-    candidates::candidates,
+    Document, Models, Options, Reason,
+    candidates::{LEAST, calibrated, candidates},
+    choose,
+    derive::{
+        self, AMBIGUOUS, operands,
+        tables::{self, Operand},
+    },
+    draft, logic,
     reading::{Reading, Readings},
+    repeat::{self, Repeat},
 };
 use crate::{
-    blanks::{self, Kind},
+    blanks::{self, Choice, Format, Kind},
     cancel::Cancel,
-    facts::{Keyed, Value},
+    facts::{Keyed, Making, Value},
     reader::Want,
     values::is_same,
 };
@@ -42,7 +49,9 @@ pub enum Decision {
 pub struct Decider<'a> {
     models: &'a dyn Models,
     document: &'a Document,
-    threshold: f64,
+    options: &'a Options,
+    cancel: &'a Cancel,
+    repeats: OnceCell<Vec<Repeat>>,
     readings: Readings<'a>,
     /// By the first of the blanks that stand for one value. The values are not fitted yet.
     decided: HashMap<usize, Decision>,
@@ -52,11 +61,23 @@ impl<'a> Decider<'a> {
     pub fn new(
         models: &'a dyn Models,
         document: &'a Document,
-        threshold: f64,
+        options: &'a Options,
         cancel: &'a Cancel,
     ) -> Self {
         let readings = Readings::new(document, cancel);
-        Self { models, document, threshold, readings, decided: HashMap::new() }
+        Self {
+            models,
+            document,
+            options,
+            cancel,
+            repeats: OnceCell::new(),
+            readings,
+            decided: HashMap::new(),
+        }
+    }
+
+    pub fn repeats(&self) -> &[Repeat] {
+        self.repeats.get_or_init(|| repeat::find(self.document))
     }
 
     pub fn decide(&mut self, blank: usize) -> Result<Decision> {
@@ -65,11 +86,37 @@ impl<'a> Decider<'a> {
             return Ok(Decision::Leave(reason, Vec::new()));
         }
         let first = document.linked(blank)[0];
-        if !self.decided.contains_key(&first) {
-            let decision = self.for_all(document.linked(blank))?;
+        let is_filtered = document.has_filter(blank);
+        let is_answered = self.options.answers.contains_key(&first);
+        let from_data = (is_filtered && !is_answered)
+            .then(|| logic::filtered(document, blank, None).ok())
+            .flatten();
+        if from_data.is_none() && !self.decided.contains_key(&first) {
+            // A total may be linked to one of its own operands.
+            self.decided.insert(first, Decision::Leave(Reason::Calculation, Vec::new()));
+            let decision = self
+                .for_all(document.linked(blank))
+                .inspect_err(|_| _ = self.decided.remove(&first))?;
             self.decided.insert(first, decision);
         }
-        Ok(match self.decided[&first].clone() {
+        let decision = match (from_data, self.decided.get(&first).cloned()) {
+            (Some(value), _) => Decision::Copy(value),
+            (_, Some(Decision::Copy(value))) if is_filtered => {
+                match logic::filtered(document, blank, Some(&value)) {
+                    Ok(value) => Decision::Copy(value),
+                    Err(why) => Decision::Leave(Reason::Filter(why), Vec::new()),
+                }
+            }
+            (_, Some(Decision::Leave(reason, values))) if is_filtered => Decision::Leave(
+                reason,
+                values
+                    .iter()
+                    .filter_map(|it| logic::filtered(document, blank, Some(it)).ok())
+                    .collect(),
+            ),
+            (_, decision) => decision.unwrap_or(Decision::Write),
+        };
+        Ok(match decision {
             Decision::Copy(value) => match document.fit(blank, &value) {
                 Ok(fitted) => Decision::Copy(fitted),
                 Err(reason) => Decision::Leave(reason, Vec::new()),
@@ -92,17 +139,109 @@ impl<'a> Decider<'a> {
 
     /// For blanks that stand for one value.
     fn for_all(&mut self, linked: &[usize]) -> Result<Decision> {
+        let (document, blank) = (self.document, linked[0]);
+        if let Some(answer) = self.options.answers.get(&blank) {
+            return Ok(Decision::Copy(answer.clone()));
+        }
+        let form = derive::form(document, blank);
+        let decision = self.whole(linked, form.as_ref().map_or(&[], |(_, names)| names))?;
+        let formed = |value: &Value| match (&form, self.choice(blank)) {
+            (Some((form, _)), _) => derive::formed(form, value, derive::setting(document, blank)),
+            (_, Some(choice)) if let Some(option) = choose::by_value(&choice, value) => {
+                vec![option]
+            }
+            // A drop-down takes nothing else.
+            (_, Some(choice))
+                if document.format() == Format::Word
+                    && document.blanks()[blank]
+                        .label
+                        .as_ref()
+                        .is_some_and(|it| it.contains(" | "))
+                    && choice.options.len() > 1 =>
+            {
+                Vec::new()
+            }
+            _ => vec![value.clone()],
+        };
+        Ok(match decision {
+            Decision::Copy(value) => settled(formed(&value))
+                .unwrap_or(Decision::Leave(Reason::OtherForm(value.clone()), vec![value])),
+            Decision::Leave(reason, values) => {
+                let mut all: Vec<Value> = Vec::new();
+                for value in values.iter().flat_map(formed) {
+                    all.extend(all.iter().all(|it| it.text != value.text).then_some(value));
+                }
+                Decision::Leave(reason, all)
+            }
+            Decision::Write => Decision::Write,
+        })
+    }
+
+    fn choice(&self, blank: usize) -> Option<Choice<'a>> {
+        self.document.blanks()[blank].label.as_deref().and_then(Choice::of)
+    }
+
+    /// What a table's layout makes of the one of these blanks that is a total or an amount.
+    fn by_table(&mut self, linked: &[usize]) -> Result<Option<Decision>> {
+        let document = self.document;
+        let mut formulas =
+            linked.iter().filter_map(|&it| tables::formula(document, self.repeats(), it));
+        let (Some(formula), None) = (formulas.next(), formulas.next()) else { return Ok(None) };
+        let mut inputs = Vec::new();
+        for (operand, is_taken_off) in formula.operands {
+            let mut value = match operand {
+                Operand::Known(value) => value,
+                Operand::Blank(blank) => match self.decide(blank)? {
+                    Decision::Copy(value) => tables::in_place(document, blank, value),
+                    _ => return Ok(None),
+                },
+            };
+            if is_taken_off && !value.text.contains(['-', '−', '(']) {
+                value.text.insert(0, '-');
+            }
+            inputs.push(value);
+        }
+        Ok(settled(derive::calculated(
+            formula.operation,
+            &inputs,
+            derive::setting(document, linked[0]),
+        )))
+    }
+
+    /// The value before it is put in the form that its label states. `names` are those it may have then.
+    fn whole(&mut self, linked: &[usize], names: &[String]) -> Result<Decision> {
         let (document, blank, places) =
             (self.document, linked[0], &linked[..linked.len().min(PLACES)]);
         let keyed = places.iter().find_map(|&place| document.keyed(place));
+        let keyed = keyed.or_else(|| names.iter().find_map(|name| document.keyed_as(blank, name)));
         if let Some(keyed) = keyed.as_ref().filter(|it| !it.is_doubtful && !it.may_be_outdated) {
             return Ok(by_key(keyed));
+        }
+        if let Some(pronoun) = self.choice(blank).and_then(|it| choose::by_pronouns(document, &it))
+        {
+            return Ok(Decision::Copy(pronoun));
+        } else if let Some(decision) = if keyed.is_none() { self.by_table(linked)? } else { None } {
+            return Ok(decision);
+        }
+        let name =
+            names.first().cloned().or_else(|| document.name(blank)).filter(|_| keyed.is_none());
+        let derived = name.and_then(|name| {
+            derive::keys::derive(document, blank, &name, derive::setting(document, blank))
+        });
+        let is_final = derived
+            .as_ref()
+            .is_some_and(|(_, is_settled)| *is_settled && !document.notes().has_prose());
+        let derived = derived.and_then(|(values, is_settled)| Some((settled(values)?, is_settled)));
+        if let Some((decision, _)) = derived.as_ref().filter(|_| is_final) {
+            return Ok(decision.clone());
         }
         let found = &document.blanks()[blank];
         // The model decides nothing: a label, a marker or a sign beside the blank asks for a fact.
         let may_be_wording = found.label.is_none()
             && found.kind != Kind::Marker
             && !found.verbatim
+            && !found.range.is_empty()
+            && derived.is_none()
             && keyed.is_none()
             && !document.frame(blank).wants_figure();
         let reader = self.models.reader()?;
@@ -126,16 +265,80 @@ impl<'a> Decider<'a> {
         if may_be_wording && reading.wants(Want::Wording) > least {
             return Ok(Decision::Write);
         }
-        let read = self.by_reading(blank, &reading);
-        Ok(match keyed {
-            Some(keyed) => weigh(&keyed, &reading, read),
-            None => read,
+        let read = match self.by_making(blank, &reading)? {
+            Some(made) => made,
+            None => self.by_reading(blank, &reading),
+        };
+        // The notes may state the result, or take an input back.
+        let is_stated = matches!(&read, Decision::Copy(value) if value.making == Making::Copied);
+        Ok(match (keyed, derived) {
+            (Some(keyed), _) => weigh(&keyed, &reading, read),
+            (_, Some((decision, is_settled)))
+                if !is_stated && (is_settled || !matches!(read, Decision::Copy(_))) =>
+            {
+                decision
+            }
+            _ => read,
         })
     }
 
+    /// For a blank that wants more than a span of the notes.
+    fn by_making(&self, blank: usize, reading: &Reading) -> Result<Option<Decision>> {
+        let (document, wants) = (self.document, |want| reading.wants(want) > 0.5);
+        let (reason, mut values) = if operands::is_wanted(reading) > 0.5 {
+            let mut results = operands::results(reading, derive::setting(document, blank));
+            results.retain(|(value, _)| document.fit(blank, value).is_ok());
+            let is_ambiguous = results.first().is_some_and(|(_, is_sure)| !is_sure);
+            let value = |(value, is_sure): (Value, bool)| Value {
+                confidence: calibrated(value.confidence).min(if is_sure { 1.0 } else { AMBIGUOUS }),
+                ..value
+            };
+            (
+                if is_ambiguous { Reason::Ambiguous } else { Reason::Calculation },
+                results.into_iter().map(value).collect(),
+            )
+        } else if let Some(choice) = self
+            .choice(blank)
+            .filter(|_| wants(Want::Choice) || reading.options.iter().sum::<f64>() > PLAUSIBLE)
+        {
+            let value = |it: Value| Value { confidence: calibrated(it.confidence), ..it };
+            (
+                Reason::Choice,
+                choose::by_reading(document, &choice, reading).into_iter().map(value).collect(),
+            )
+        } else if wants(Want::Draft) {
+            let (clauses, probability) = draft::clauses(reading);
+            let confidence = calibrated(probability);
+            let is_worth_it = confidence >= PLAUSIBLE && !document.blanks()[blank].verbatim;
+            let value = is_worth_it
+                .then(|| draft::write(self.models, document, blank, clauses, self.cancel))
+                .transpose()?;
+            (Reason::Draft, Vec::from_iter(value.map(|it| Value { confidence, ..it })))
+        } else {
+            return Ok(None);
+        };
+        values.retain(|value: &Value| value.confidence >= LEAST);
+        Ok(Some(match values.first().filter(|best| best.confidence >= self.options.threshold) {
+            Some(best) if self.is_english(blank, best) && reason != Reason::Ambiguous => {
+                Decision::Copy(best.clone())
+            }
+            _ => Decision::Leave(reason, values),
+        }))
+    }
+
     fn by_reading(&self, blank: usize, reading: &Reading) -> Decision {
-        let values =
+        let mut values =
             candidates(reading, |value| self.document.fit(blank, value).ok().map(|it| it.text));
+        // A short cell goes only into the blanks that its column was matched to.
+        let notes = self.document.notes();
+        let is_cell = |it: &Value| {
+            notes.fields()[0].all.iter().any(|cell| {
+                cell.source == it.source
+                    && cell.text.contains(&it.text)
+                    && cell.text.split(' ').count() < 8
+            })
+        };
+        values.retain(|value| !notes.is_matched || !is_cell(value));
         let rivals: Vec<Value> =
             values.iter().filter(|it| it.confidence >= RIVAL).cloned().collect();
         // One sentence, said twice with different values.
@@ -143,20 +346,19 @@ impl<'a> Decider<'a> {
         let twins =
             values.iter().filter(|it| around(it) == around(&values[0]) && !around(it).is_empty());
         let twins: Vec<Value> = twins.cloned().collect();
-        let wants = |want| reading.wants(want) > 0.5;
         let reason = match values.first() {
-            _ if wants(Want::Calculation) => Reason::Calculation,
-            _ if wants(Want::Choice) => Reason::Choice,
-            _ if wants(Want::Draft) => Reason::Draft,
             _ if rivals.len() > 1 && reading.wants(Want::Disputed) > PLAUSIBLE => {
                 Reason::Conflict(rivals)
             }
             _ if twins.len() > 1 && twins[1].confidence >= RIVAL => Reason::Conflict(twins),
-            Some(best) if best.confidence >= self.threshold => match self.is_english(blank, best) {
-                true => return Decision::Copy(best.clone()),
-                false => Reason::ForeignNotes,
-            },
+            Some(best) if best.confidence >= self.options.threshold => {
+                match self.is_english(blank, best) {
+                    true => return Decision::Copy(best.clone()),
+                    false => Reason::ForeignNotes,
+                }
+            }
             _ if self.document.blanks()[blank].verbatim => Reason::Verbatim,
+            _ if self.choice(blank).is_some() && values.is_empty() => Reason::Choice,
             _ => Reason::NotFound,
         };
         Decision::Leave(reason, values)
@@ -165,6 +367,17 @@ impl<'a> Decider<'a> {
     fn is_english(&self, blank: usize, value: &Value) -> bool {
         blanks::looks_english(&self.document.surroundings(blank))
             && blanks::looks_english(&value.excerpt)
+    }
+}
+
+/// A derived value is filled in if its inputs allow no other.
+fn settled(values: Vec<Value>) -> Option<Decision> {
+    let is_doubted =
+        |it: &Value| matches!(it.making, Making::Derived(_)) && it.confidence == AMBIGUOUS;
+    match &values[..] {
+        [] => None,
+        [only] if !is_doubted(only) => Some(Decision::Copy(only.clone())),
+        _ => Some(Decision::Leave(Reason::Ambiguous, values)),
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
+    ops::Range,
     sync::{Arc, OnceLock},
 };
 
 use super::{Origin, Reason, Suggestion};
 use crate::{
-    blanks::{self, Blank, Format, Kind, Passage},
+    blanks::{self, Blank, Choice, Format, Kind, Outline, Passage},
     edit::Edit,
-    facts::{Fields, Keyed, Links, Names, Notes, Value},
+    facts::{Fields, Keyed, Links, Names, Notes, Tree, Value, place_keys},
     reader::{Excerpts, Sections},
     values::{Frame, Mismatch},
     wording::{Cloze, Slot, needs_space_after, needs_space_before},
@@ -33,6 +34,9 @@ pub struct Document {
     sections: OnceLock<Sections>,
     excerpts: OnceLock<Excerpts>,
     fingerprint: OnceLock<u64>,
+    outline: OnceLock<Outline>,
+    place_keys: OnceLock<Vec<String>>,
+    trees: OnceLock<Vec<Arc<Tree>>>,
 }
 
 struct Prose {
@@ -62,6 +66,9 @@ impl Document {
             front_matter: OnceLock::new(),
             body: OnceLock::new(),
             fingerprint: OnceLock::new(),
+            outline: OnceLock::new(),
+            place_keys: OnceLock::new(),
+            trees: OnceLock::new(),
         }
     }
 
@@ -71,6 +78,24 @@ impl Document {
 
     pub fn blanks(&self) -> &[Blank] {
         &self.blanks
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The blanks that start in a range.
+    pub(super) fn blanks_in(&self, range: &Range<usize>) -> Range<usize> {
+        let is_before = |it: &Blank| {
+            it.range.start < range.end
+                || it.range.end == range.end && !self.text[range.clone()].ends_with(['\n', '\r'])
+        };
+        self.blanks.partition_point(|it| it.range.start < range.start)
+            ..self.blanks.partition_point(is_before)
+    }
+
+    pub(super) fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::new(&self.text, self.format))
     }
 
     pub fn passages(&self) -> &[Passage] {
@@ -109,6 +134,11 @@ impl Document {
         })
     }
 
+    /// The same for the fill of a linked blank. It does not suit both if either has a filter.
+    pub fn put_like(&self, blank: usize, other: usize, fill: &str) -> Option<Edit> {
+        self.put(blank, fill).filter(|_| !self.has_filter(blank) && !self.has_filter(other))
+    }
+
     /// What a source might call the blanks: their labels, and the names of their fields.
     pub fn names(&self) -> Vec<String> {
         (0..self.blanks.len()).flat_map(|blank| self.names_of(blank).all()).collect()
@@ -119,7 +149,7 @@ impl Document {
         (0..self.blanks.len()).all(|blank| self.keyed(blank).is_some())
     }
 
-    pub(super) fn notes(&self) -> &Notes {
+    pub fn notes(&self) -> &Notes {
         &self.notes
     }
 
@@ -153,8 +183,69 @@ impl Document {
         Names::new(&self.blanks[blank], self.passage_of(blank), self.frame(blank), is_ambiguous)
     }
 
-    pub(super) fn keyed(&self, blank: usize) -> Option<Keyed> {
-        self.names_of(blank).look_up(&self.notes, self.front_matter(), || self.body())
+    /// What a form calls a blank, as `Due date` in `Due date: ___`.
+    pub(super) fn field(&self, blank: usize) -> Option<String> {
+        self.names_of(blank).field().map(String::from)
+    }
+
+    /// Its label or its field, whichever says more.
+    pub(super) fn name(&self, blank: usize) -> Option<String> {
+        let label = self.blanks[blank].label.clone();
+        let is_shape = label
+            .as_deref()
+            .is_none_or(|it| ["date", "amount", "time", "number"].contains(&&*it.to_lowercase()));
+        self.field(blank).filter(|_| is_shape).or(label)
+    }
+
+    /// The key that gives a value to this blank and its linked ones, and to no other.
+    pub fn own_key(&self, blank: usize) -> &str {
+        let is_enough = self.names_of(blank).is_label_enough() || self.linked(blank).len() > 1;
+        let label = self.blanks[blank].label.as_deref().filter(|_| is_enough);
+        let title = label.and_then(Choice::of).and_then(|choice| choice.title);
+        title.or(label).unwrap_or_else(|| self.place_key(blank))
+    }
+
+    fn place_key(&self, blank: usize) -> &str {
+        &self.place_keys.get_or_init(|| place_keys(&self.blanks, self.passages()))[blank]
+    }
+
+    pub fn keyed(&self, blank: usize) -> Option<Keyed> {
+        let fields = self.notes.fields().into_iter().filter(|_| self.notes.has_places());
+        let by_place = Keyed::of(
+            fields
+                .flat_map(|it| it.named(self.place_key(blank)))
+                .filter(|it| it.key.contains("___")),
+        );
+        by_place.or_else(|| {
+            self.names_of(blank).look_up(&self.notes, self.front_matter(), || self.body())
+        })
+    }
+
+    /// What the keys would say if the blank had another label.
+    pub(super) fn keyed_as(&self, blank: usize, label: &str) -> Option<Keyed> {
+        self.names_of(blank)
+            .with_label(label)
+            .look_up(&self.notes, self.front_matter(), || self.body())
+    }
+
+    /// Those of the row, the notes and the front matter.
+    pub(super) fn fields(&self) -> [&Fields; 3] {
+        let [row, notes] = self.notes.fields();
+        [row, notes, self.front_matter()]
+    }
+
+    /// The same as nested data.
+    pub(super) fn trees(&self) -> &[Arc<Tree>] {
+        let own = || Arc::new(Tree::new(self.front_matter().all.iter(), &[]));
+        self.trees.get_or_init(|| self.notes.trees().into_iter().chain([own()]).collect())
+    }
+
+    /// Whether a blank is a list item, or asks for a list on a line of its own.
+    pub(super) fn takes_items(&self, blank: usize) -> bool {
+        let found = &self.blanks[blank];
+        let asks = found.label.as_deref().is_some_and(|it| it.to_lowercase().starts_with("list "));
+        blanks::is_item(&self.text, found)
+            || asks && blanks::as_items(&self.text, self.format, found, &[]).is_some()
     }
 
     /// Whether the document or the notes have these words, in any case.
@@ -168,13 +259,12 @@ impl Document {
     pub(super) fn obstacle(&self, blank: usize) -> Option<Reason> {
         match self.blanks[blank].kind {
             Kind::Signature => Some(Reason::Signature),
-            _ if self.has_filter(blank) => Some(Reason::Filter),
             _ => self.is_occupied(blank).then_some(Reason::Occupied),
         }
     }
 
     /// The part of a value that goes into a blank, or why it cannot go there without harm.
-    pub(super) fn fit(&self, blank: usize, value: &Value) -> Result<Value, Reason> {
+    pub fn fit(&self, blank: usize, value: &Value) -> Result<Value, Reason> {
         match self.frame(blank).fit(&value.text) {
             Ok(text) if self.has_room(blank, &text) => Ok(Value { text, ..value.clone() }),
             Ok(_) => Err(Reason::NoRoom(value.clone())),
@@ -183,7 +273,7 @@ impl Document {
     }
 
     /// Whether a variable asks for its value to be changed, as `{{ card | slice: -4, 4 }}` does.
-    fn has_filter(&self, blank: usize) -> bool {
+    pub(super) fn has_filter(&self, blank: usize) -> bool {
         let Blank { range, kind, .. } = &self.blanks[blank];
         *kind == Kind::Mustache && blanks::has_filter(&self.text[range.clone()])
     }
@@ -299,17 +389,25 @@ impl Document {
     }
 
     pub(super) fn copy(&self, blank: usize, value: &Value) -> Suggestion {
-        let origin = Origin::Copied { source: value.source.to_string() };
-        self.suggestion(blank, &value.text, value.confidence, origin)
+        self.suggestion(blank, &value.text, value.confidence, Origin::Found(value.clone()))
     }
 
     /// What to type in place of a blank so that `words` stay text and stand clear of their neighbours.
     pub(super) fn replacement(&self, index: usize, words: &str) -> String {
         let (blank, passage) = (&self.blanks[index], self.passage_of(index));
         let gap = passage.blanks.partition_point(|&other| other < index);
+        let items = words
+            .strip_prefix("- ")
+            .map(|rest| Vec::from_iter(rest.split("\n- ")))
+            .filter(|it| it.len() > 1);
+        if let Some(list) =
+            items.and_then(|it| blanks::as_items(&self.text, self.format, blank, &it))
+        {
+            return list;
+        }
         let (before, after) = (&self.text[..blank.range.start], &self.text[blank.range.end..]);
         // A label marks its value's exact place, as in `v{{version}}` or `[Size]GB`.
-        let is_bare = blank.label.is_none() && !blank.verbatim;
+        let is_bare = blank.label.is_none() && !blank.verbatim && !blank.range.is_empty();
         let touches_blank = index > 0 && self.blanks[index - 1].range.end == blank.range.start;
         // The prose must agree with the source, where the neighbour may be markup.
         let left =

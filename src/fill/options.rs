@@ -1,6 +1,11 @@
 //! What the caller asks of filling.
 
-use crate::wording::{Demand, Search};
+use std::collections::HashMap;
+
+use crate::{
+    facts::Value,
+    wording::{Demand, Search},
+};
 
 /// With this confidence or more, a value that the reader finds is filled in, and below it offered.
 pub const THRESHOLD: f64 = 0.75;
@@ -18,6 +23,10 @@ pub struct Options {
     pub reworded: Option<String>,
     pub search: Search,
     pub trace: bool,
+    /// Whether to evaluate the document's logic and repeat its patterns, wherever they are.
+    pub expands: bool,
+    /// The user's own values, by the first of the linked blanks that each is for.
+    pub answers: HashMap<usize, Value>,
 }
 
 impl Default for Options {
@@ -31,6 +40,8 @@ impl Default for Options {
             reworded: None,
             search,
             trace: false,
+            expands: false,
+            answers: HashMap::new(),
         }
     }
 }

@@ -1,8 +1,12 @@
 //! What filling gives: suggestions for one blank, or the edits and leftovers of many.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
-use crate::{edit::Edit, facts::Value};
+use super::expansion::{Expansion, Unevaluated};
+use crate::{
+    edit::{self, Edit, Stretch},
+    facts::Value,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suggestion {
@@ -14,14 +18,14 @@ pub struct Suggestion {
     pub origin: Origin,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
     /// Wording by the model.
     Written,
-    /// A fact, copied exactly.
-    Copied { source: String },
+    /// What the sources say, or what follows from it.
+    Found(Value),
     /// A fact that the user must choose: the reader is not sure of it, or the sources disagree.
-    Offered { source: String, excerpt: String },
+    Offered(Value),
     /// The model's words where a fact belongs.
     Guess,
 }
@@ -29,7 +33,20 @@ pub enum Origin {
 impl Origin {
     /// Whether such a fill may be taken without a word on where it comes from.
     pub fn is_founded(&self) -> bool {
-        matches!(self, Self::Written | Self::Copied { .. })
+        matches!(self, Self::Written | Self::Found(_))
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        if let Self::Found(value) | Self::Offered(value) = self { Some(value) } else { None }
+    }
+
+    /// As in the JSON.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Written => "written",
+            Self::Found(value) | Self::Offered(value) => value.making.name(),
+            Self::Guess => "guess",
+        }
     }
 }
 
@@ -38,6 +55,9 @@ pub struct Outcome {
     /// One for each passage in which something was filled.
     pub passages: Vec<Filled>,
     pub left: Vec<Left>,
+    /// In order.
+    pub expansions: Vec<Expansion>,
+    pub unevaluated: Vec<Unevaluated>,
 }
 
 /// The ways to fill one passage, best first.
@@ -101,14 +121,20 @@ pub enum Reason {
     Choice,
     #[error("it wants a description or a list, not one value")]
     Draft,
-    #[error("it has a filter or a format, which Lacuna does not apply")]
-    Filter,
+    #[error("what it follows from can be read in more than one way")]
+    Ambiguous,
+    #[error("{} cannot be put in the form that it asks for", quote(.0))]
+    OtherForm(Value),
+    #[error("some records of its list lack it")]
+    Incomplete,
+    #[error("its filter cannot be applied: {0}")]
+    Filter(String),
     #[error("it holds text of its own, which a fill would remove")]
     Occupied,
 }
 
-fn quote(Value { text, source, .. }: &Value) -> String {
-    format!("\"{text}\" ({source})")
+fn quote(value: &Value) -> String {
+    format!("\"{}\" ({})", value.text, value.provenance())
 }
 
 impl Reason {
@@ -120,7 +146,9 @@ impl Reason {
                 | Self::Conflict(_)
                 | Self::OtherUnit(..)
                 | Self::NoRoom(_)
-                | Self::Filter
+                | Self::Filter(_)
+                | Self::Ambiguous
+                | Self::OtherForm(_)
         )
     }
 }
@@ -133,10 +161,13 @@ impl Left {
         Self { blank, reason, candidates: Vec::new() }
     }
 
+    pub fn likely(&self) -> impl Iterator<Item = &Value> {
+        self.candidates.iter().filter(|value| value.confidence >= LIKELY)
+    }
+
     /// The reason, and the candidates that are worth a look.
     pub fn explanation(&self) -> String {
-        let likely = self.candidates.iter().filter(|value| value.confidence >= LIKELY);
-        match Vec::from_iter(likely.map(quote)).join(" or ") {
+        match Vec::from_iter(self.likely().map(quote)).join(" or ") {
             all if all.is_empty() || matches!(self.reason, Reason::Conflict(_)) => {
                 self.reason.to_string()
             }
@@ -157,7 +188,51 @@ impl Outcome {
         self.passages.iter().flat_map(|passage| &passage.versions[0].fills)
     }
 
-    pub fn edits(&self) -> Vec<Edit> {
-        self.fills().map(Fill::edit).collect()
+    /// The finished text of a document of this length.
+    pub fn stretches(&self, length: usize) -> Vec<Stretch> {
+        let mut edits = Vec::from_iter(self.fills().map(Fill::edit));
+        edits.sort_by_key(|edit| edit.range.start);
+        let (all, mut stretches, mut done) = (Stretch { range: 0..length, edits }, Vec::new(), 0);
+        for expansion in &self.expansions {
+            stretches.extend(all.clip(&(done..expansion.range.start)));
+            for own in &expansion.stretches {
+                let Some(mut stretch) = all.clip(&own.range) else { continue };
+                stretch.edits.retain(|edit| {
+                    own.edits.iter().all(|it| {
+                        it.range.start > edit.range.start || it.range.end < edit.range.end
+                    })
+                });
+                stretch.edits.extend(own.edits.iter().cloned());
+                stretch.edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+                stretches.push(stretch);
+            }
+            done = expansion.range.end;
+        }
+        stretches.extend(all.clip(&(done..length)));
+        stretches
+    }
+
+    /// In order.
+    pub fn edits(&self, text: &str) -> Vec<Edit> {
+        edit::flatten(text, &(0..text.len()), &self.stretches(text.len()))
+    }
+
+    /// Where each edit of the stretches has its text from, by its start and that text.
+    pub fn origins(&self) -> HashMap<(usize, &str), Origin> {
+        let own = self.fills().map(|it| {
+            ((it.range.start, &*it.suggestion.replacement), it.suggestion.origin.clone())
+        });
+        let repeated = self.expansions.iter().flat_map(|it| &it.values);
+        own.chain(
+            repeated.map(|(edit, value)| {
+                ((edit.range.start, &*edit.text), Origin::Found(value.clone()))
+            }),
+        )
+        .collect()
+    }
+
+    /// Whether nothing is left for the user to do.
+    pub fn is_complete(&self) -> bool {
+        self.left.is_empty() && self.unevaluated.is_empty()
     }
 }

@@ -12,6 +12,7 @@ use super::{
     decision::{Decider, Decision},
     document::Role,
     guard::Guard,
+    logic,
     suggest::NEIGHBOURS,
 };
 use crate::{
@@ -63,10 +64,13 @@ pub fn fill(
     progress: &dyn Progress,
     cancel: &Cancel,
 ) -> Result<Outcome> {
-    let (asked, mut done) = (blanks.iter().copied().collect::<HashSet<_>>(), 0);
-    let decider = Decider::new(models, document, options.threshold, cancel);
+    let (mut asked, mut done) = (blanks.iter().copied().collect::<HashSet<_>>(), 0);
+    let decider = Decider::new(models, document, options, cancel);
     let (outcome, written) = Default::default();
     let mut job = Job { models, document, cancel, decider, options, outcome, written };
+    if options.expands {
+        job.expand(&mut asked);
+    }
     for passage in document.passages() {
         let own: Vec<usize> =
             passage.blanks.iter().copied().filter(|blank| asked.contains(blank)).collect();
@@ -84,6 +88,48 @@ pub fn fill(
 impl<'a> Job<'a> {
     fn guard(&self) -> Result<Guard<'a>> {
         Ok(Guard { writer: self.models.writer()?, document: self.document })
+    }
+
+    /// Evaluates the logic and repeats the patterns. The blanks that they settle are no longer asked.
+    fn expand(&mut self, asked: &mut HashSet<usize>) {
+        let (document, outcome) = (self.document, &mut self.outcome);
+        (outcome.expansions, outcome.unevaluated) = logic::expand(document);
+        for repeat in self.decider.repeats() {
+            let is_apart = |range: &std::ops::Range<usize>| {
+                range.end <= repeat.range.start || repeat.range.end <= range.start
+            };
+            if outcome.unevaluated.is_empty()
+                && outcome.expansions.iter().all(|it| is_apart(&it.range))
+            {
+                outcome
+                    .left
+                    .extend(repeat.incomplete().map(|blank| Left::new(blank, Reason::Incomplete)));
+                outcome.expansions.push(repeat.expansion(document));
+            }
+        }
+        outcome.expansions.sort_by_key(|it| it.range.start);
+        for expansion in &outcome.expansions {
+            for blank in document.blanks_in(&expansion.range) {
+                let range = document.blanks()[blank].range.clone();
+                if expansion.keeps(&range) {
+                    continue;
+                }
+                asked.remove(&blank);
+                // Its first value stands for all.
+                let Some((edit, value)) =
+                    expansion.values.iter().find(|(edit, _)| edit.range == range)
+                else {
+                    continue;
+                };
+                let suggestion =
+                    Suggestion { replacement: edit.text.clone(), ..document.copy(blank, value) };
+                let version = Version {
+                    fills: vec![Fill { blank, range: range.clone(), suggestion }],
+                    confidence: 1.0,
+                };
+                outcome.passages.push(Filled { range, versions: vec![version], trace: Vec::new() });
+            }
+        }
     }
 
     fn fill_passage(&mut self, passage: &Passage, asked: &[usize]) -> Result<()> {

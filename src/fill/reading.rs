@@ -30,6 +30,8 @@ pub struct Reading {
     wants: [f64; reader::WANTS],
     /// Best first. Each is whole, and has the probability of all the spans that grow to it.
     pub values: Vec<Value>,
+    /// The probability of each option that the blank lists.
+    pub options: Vec<f64>,
 }
 
 impl Reading {
@@ -44,6 +46,11 @@ impl Reading {
         }
     }
 
+    fn add_options(&mut self, options: &[f64], weight: f64) {
+        self.options.resize(options.len().max(self.options.len()), 0.0);
+        self.options.iter_mut().zip(options).for_each(|(sum, it)| *sum += weight * it);
+    }
+
     fn sorted(mut self) -> Self {
         self.values.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
         self
@@ -52,7 +59,8 @@ impl Reading {
     /// The vote of several blanks that stand for one value.
     pub fn mean(all: Vec<Self>) -> Self {
         let (share, mut mean) = (1.0 / all.len() as f64, Self::default());
-        for Self { wants, values } in all {
+        for Self { wants, values, options } in all {
+            mean.add_options(&options, share);
             mean.wants.iter_mut().zip(wants).for_each(|(sum, it)| *sum += share * it);
             values
                 .into_iter()
@@ -102,8 +110,10 @@ impl<'a> Readings<'a> {
         // A pass that lacks the value declines, so the passes are compared by their odds against that.
         let (mut reading, mut total) = (Reading::default(), 1.0);
         for pass in passes.iter() {
-            let Actions { wants, declines, copies, .. } = &pass.actions[blank - section.blanks.start];
+            let Actions { wants, declines, copies, options } =
+                &pass.actions[blank - section.blanks.start];
             let declines = declines.max(1e-4);
+            reading.add_options(options, 1.0 / declines);
             total += (1.0 - declines) / declines;
             reading
                 .wants
@@ -115,6 +125,7 @@ impl<'a> Readings<'a> {
             }
         }
         reading.values.iter_mut().for_each(|value| value.confidence /= total);
+        reading.options.iter_mut().for_each(|option| *option /= total);
         Ok(reading.sorted())
     }
 
@@ -179,7 +190,13 @@ impl<'a> Readings<'a> {
             None => pass.quote(values::widen(&pass.notes, span.range.clone(), &frame))?,
         };
         let is_value = text.contains(char::is_alphanumeric) && !values::is_placeholder(&text);
-        is_value.then_some(Value { text, source, excerpt, confidence: span.probability })
+        is_value.then_some(Value {
+            text,
+            source,
+            excerpt,
+            confidence: span.probability,
+            ..Value::default()
+        })
     }
 }
 

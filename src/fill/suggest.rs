@@ -25,7 +25,7 @@ pub fn suggest(
     options: &Options,
     cancel: &Cancel,
 ) -> Result<Vec<Suggestion>> {
-    let mut decider = Decider::new(models, document, options.threshold, cancel);
+    let mut decider = Decider::new(models, document, options, cancel);
     let guard = Guard { writer: models.writer()?, document };
     let decision = match &options.reworded {
         Some(words) if !guard.invents(blank, words) => Decision::Write,
@@ -33,9 +33,7 @@ pub fn suggest(
     };
     let (top, prefix) = (options.top.max(1), options.demand.prefix.to_lowercase());
     let offer = |value: &Value| {
-        let origin =
-            Origin::Offered { source: value.source.to_string(), excerpt: value.excerpt.clone() };
-        document.suggestion(blank, &value.text, value.confidence, origin)
+        document.suggestion(blank, &value.text, value.confidence, Origin::Offered(value.clone()))
     };
     let mut found = match &decision {
         Decision::Copy(value) => vec![document.copy(blank, value)],
@@ -81,4 +79,23 @@ pub fn suggest(
     found.sort_by_key(|suggestion| suggestion.origin == Origin::Guess);
     found.truncate(top);
     Ok(found)
+}
+
+/// What the sources have for each of some blanks, sure or not, best first. Nothing is written.
+pub fn values(
+    models: &dyn Models,
+    document: &Document,
+    blanks: &[usize],
+    options: &Options,
+    cancel: &Cancel,
+) -> Result<Vec<(usize, Value)>> {
+    let (mut decider, mut all) = (Decider::new(models, document, options, cancel), Vec::new());
+    for &blank in blanks.iter().filter(|&&it| it < document.blanks().len()) {
+        match decider.decide(blank)? {
+            Decision::Copy(value) => all.push((blank, value)),
+            Decision::Leave(_, values) => all.extend(values.into_iter().map(|it| (blank, it))),
+            Decision::Write => {}
+        }
+    }
+    Ok(all)
 }

@@ -30,8 +30,12 @@ impl Reader for StandIn {
         };
         let copies: Vec<Span> = spans.iter().filter_map(span).collect();
         let declines = 1.0 - copies.iter().map(|it| it.probability).sum::<f64>();
-        let actions =
-            Actions { wants: Want::ALL.map(|it| f64::from(it == want)), declines, copies, options: Vec::new() };
+        let actions = Actions {
+            wants: Want::ALL.map(|it| f64::from(it == want)),
+            declines,
+            copies,
+            options: Vec::new(),
+        };
         Ok(canvas
             .iter()
             .filter(|it| matches!(it, Piece::Blank(_)))

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{Configs, expand};
-use crate::blanks::{Format, find, passages};
-use crate::files::TextFile;
+use super::{Configs, expand, find_in, format_of};
+use crate::blanks::passages;
+use crate::files::DocumentFile;
 
 /// Each document that `lacuna check` would read under `path`, with those of its blocks of prose
 /// that hold no blank, as a model reads them. Documents are read one at a time, in a stable order.
@@ -14,10 +14,9 @@ pub fn prose(path: &Path) -> impl Iterator<Item = Result<(PathBuf, Vec<String>)>
     let mut configs = Configs::default();
     expand(&[path.to_owned()]).into_iter().map(move |path| {
         let path = path?;
-        let (config, file) = (configs.nearest(&path)?, TextFile::read(&path)?);
-        let format = Format::from_path(&path).unwrap_or(Format::Text);
-        let blanks =
-            find(file.text(), format, config.rules()).with_context(|| file.name().to_owned())?;
+        let (config, file) = (configs.nearest(&path)?, DocumentFile::read(&path)?);
+        let format = format_of(&file, &path, None);
+        let blanks = find_in(&file, format, config.rules())?;
         let finished = passages(file.text(), format, &blanks)
             .into_iter()
             .filter(|passage| passage.blanks.is_empty());

@@ -58,7 +58,8 @@ fn walk(folder: &Path, configs: &mut Configs, found: &mut Vec<Result<PathBuf>>) 
         // Links are not followed: they can lead out of the folder that was asked for.
         let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
         let path = entry.path().strip_prefix(".").unwrap_or(entry.path());
-        if is_file && Format::from_path(path).is_some() && !outer.excludes(path) {
+        let is_known = Format::from_path(path).is_some() || crate::files::is_word(path);
+        if is_file && is_known && !outer.excludes(path) {
             match configs.nearest(path) {
                 Ok(config) if config.excludes(path) => {}
                 Ok(_) => found.push(Ok(path.to_owned())),

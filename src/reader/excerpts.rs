@@ -21,13 +21,24 @@ pub struct Citation {
     /// `None` for the document itself.
     pub file: Option<Arc<str>>,
     pub line: usize,
+    /// A page, a cell or a time, where the file has no lines of its own.
+    pub place: Option<Arc<str>>,
+}
+
+impl Citation {
+    /// A line of the document itself, or of a file that is yet to be named.
+    pub fn at(line: usize) -> Self {
+        Self { line, ..Self::default() }
+    }
 }
 
 impl fmt::Display for Citation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.file {
-            Some(file) => write!(formatter, "{file}:{}", self.line),
-            None => write!(formatter, "line {} of this document", self.line),
+        match (&self.file, &self.place) {
+            (Some(file), Some(place)) => write!(formatter, "{file}, {place}"),
+            (Some(file), None) => write!(formatter, "{file}:{}", self.line),
+            (None, Some(place)) => write!(formatter, "{place}"),
+            (None, None) => write!(formatter, "line {} of this document", self.line),
         }
     }
 }

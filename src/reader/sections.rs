@@ -145,7 +145,7 @@ impl Sections {
     pub fn excerpt(&self, piece: usize) -> Excerpt {
         let text =
             if let Piece::Text(text) = &self.pieces[piece] { text.clone() } else { String::new() };
-        Excerpt { text, source: Citation { file: None, line: self.lines[piece] } }
+        Excerpt { text, source: Citation::at(self.lines[piece]) }
     }
 
     /// One for each piece.

@@ -23,7 +23,7 @@ pub struct Document {
     /// Where the last edit ended.
     pub edited: Option<usize>,
     /// The last fills of several blanks: some editors ask for them at every move of the cursor.
-    pub outcomes: Mutex<HashMap<Range<usize>, Arc<fill::Outcome>>>,
+    pub outcomes: Mutex<HashMap<Option<Range<usize>>, Arc<fill::Outcome>>>,
     outdated: watch::Sender<bool>,
     /// Found on first use, so that a burst of edits is searched once.
     analysis: OnceLock<(Arc<fill::Document>, Option<LimitError>)>,
@@ -129,8 +129,10 @@ impl Document {
             let touches = end > 0 && blanks[end - 1].range.end >= range.start;
             return end - usize::from(touches)..end;
         }
+        // The room after `Date:` is at the very end of its line.
+        let is_room = |blank: &Blank| blank.range.is_empty() && blank.range.start == range.end;
         blanks.partition_point(|blank| blank.range.end <= range.start)
-            ..blanks.partition_point(|blank| blank.range.start < range.end)
+            ..blanks.partition_point(|blank| blank.range.start < range.end || is_room(blank))
     }
 
     pub fn blank_at(&self, position: lsp::Position) -> Option<usize> {

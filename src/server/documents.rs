@@ -1,6 +1,6 @@
 //! The open documents, kept in step with their projects.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tower_lsp::jsonrpc::Result;
@@ -38,11 +38,42 @@ impl Server {
         };
         old.inspect(|old| old.outdate());
         self.unpublished.add(uri);
+        self.notes_changed(uri);
+    }
+
+    pub fn set_unsaved(&self, uri: &Url, text: Option<String>) {
+        let Ok(path) = uri.to_file_path() else { return };
+        match text {
+            Some(text) => _ = self.unsaved.insert(path, text.into()),
+            None => _ = self.unsaved.remove(&path),
+        }
+        self.notes_changed(uri);
+    }
+
+    /// The text that the editor has for a file, which may not be saved.
+    pub fn held(&self, path: &Path) -> Option<String> {
+        let is_at = |it: &Url| it.to_file_path().is_ok_and(|it| it == path);
+        let open = self.documents.iter().find(|it| is_at(it.key())).map(|it| it.lines.text());
+        open.or_else(|| self.unsaved.get(path).map(|text| text.to_string()))
+    }
+
+    /// Outdates the projects that read a file as notes. Their documents catch up in the background.
+    fn notes_changed(&self, uri: &Url) {
+        let Ok(path) = uri.to_file_path() else { return };
+        let all: Vec<_> = self.documents.iter().map(|it| it.clone()).collect();
+        let text = std::cell::LazyCell::new(|| self.held(&path));
+        for document in
+            all.iter().filter(|it| it.project.is_outdated_by(&path, &|| (*text).clone()))
+        {
+            self.unpublished.add(&document.uri);
+        }
     }
 
     pub fn project(&self, folder: Option<PathBuf>) -> Arc<Project> {
-        let mut known = self.documents.iter().map(|document| document.project.clone());
-        let current = known.find(|project| project.folder == folder && project.is_current(self));
+        let known: Vec<_> =
+            self.documents.iter().map(|document| document.project.clone()).collect();
+        let current =
+            known.into_iter().find(|project| project.folder == folder && project.is_current(self));
         current.unwrap_or_else(|| Arc::new(Project::load(self, folder)))
     }
 

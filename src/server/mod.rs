@@ -16,6 +16,7 @@ mod project;
 mod rewriting;
 mod settings;
 mod target;
+mod trail;
 mod transport;
 
 use std::collections::HashSet;
@@ -45,6 +46,8 @@ pub fn run(choose_model: ChooseModel) -> anyhow::Result<ExitCode> {
             editor: OnceLock::new(),
             settings: settings::Layers::default(),
             documents: DashMap::new(),
+            unsaved: DashMap::new(),
+            trail: trail::Trail::default(),
             unpublished: diagnostics::Unpublished::default(),
             prefetch: prefetch::Queue::default(),
             models: Mutex::default(),
@@ -66,6 +69,9 @@ struct State {
     editor: OnceLock<capabilities::Editor>,
     settings: settings::Layers,
     documents: DashMap<Url, Arc<document::Document>>,
+    /// The notes files that the editor holds and does not send as documents.
+    unsaved: DashMap<std::path::PathBuf, Arc<str>>,
+    trail: trail::Trail,
     unpublished: diagnostics::Unpublished,
     prefetch: prefetch::Queue,
     models: Mutex<Vec<Arc<model::Model>>>,

@@ -13,10 +13,15 @@ pub fn is_sure(fill: &Suggestion, settings: &Settings) -> bool {
 pub fn detail(fill: &Suggestion) -> String {
     match &fill.origin {
         Origin::Written => percent(fill.confidence),
-        Origin::Copied { source } => format!("from {}", one_line(source)),
-        Origin::Offered { source, excerpt } => {
-            format!("perhaps, from {}: {}", one_line(source), around(excerpt, &fill.text))
+        Origin::Found(value) => format!("from {}", one_line(&value.provenance())),
+        Origin::Offered(value) if value.inputs.is_empty() => {
+            format!(
+                "perhaps, from {}: {}",
+                one_line(&value.provenance()),
+                around(&value.excerpt, &fill.text)
+            )
         }
+        Origin::Offered(value) => format!("perhaps, from {}", one_line(&value.provenance())),
         Origin::Guess => format!("guess, {}", percent(fill.confidence)),
     }
 }
@@ -55,7 +60,8 @@ pub fn name(document: &Document, blank: usize) -> String {
     };
     let before = before.rsplit(['\r', '\n']).next().unwrap_or_default();
     let after = after.split(['\r', '\n']).next().unwrap_or_default();
-    brief(&[before, document.blank_text(blank), after].concat())
+    let typed = if found.range.is_empty() { " ___ " } else { document.blank_text(blank) };
+    brief(&[before, typed, after].concat())
 }
 
 pub fn percent(confidence: f32) -> String {

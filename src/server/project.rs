@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use tower_lsp::lsp_types::MessageType;
@@ -10,9 +10,10 @@ use tower_lsp::lsp_types::MessageType;
 use super::Server;
 use super::settings::Settings;
 use crate::facts::Notes;
+use crate::files::NotesFile;
 use crate::fill::{self, Options};
 use crate::project::config::{self, Config};
-use crate::project::{self, Given};
+use crate::project::{self, Sources};
 use crate::runtime;
 use crate::wording::Search;
 
@@ -24,7 +25,12 @@ pub struct Project {
     pub settings: Settings,
     pub sources: project::Project,
     pub model: runtime::Settings,
+    /// Why the notes could not be read.
+    pub notes_problem: Option<String>,
     generation: u64,
+    /// The text of each notes file as it was read, and whether the editor has changed one since.
+    texts: Vec<(PathBuf, String)>,
+    is_edited: AtomicBool,
     /// The files that were read, and those that would have been had they existed.
     stamps: Vec<(PathBuf, Stamp)>,
 }
@@ -60,11 +66,25 @@ impl Project {
         let files: Vec<PathBuf> = settings.notes.iter().map(|file| locate(file)).collect();
         stamps.extend(files.iter().chain(&config.notes).cloned().map(stamped));
         let (mut chosen, config) = (config.clone(), Arc::new(config));
-        let given = files.iter().map(|file| Given::read(file)).collect::<anyhow::Result<Vec<_>>>();
+        let mut texts = Vec::new();
+        let read = &mut |path: &Path| {
+            let held = server.held(path).filter(|_| !NotesFile::is_converted(path));
+            let name = path.display().to_string();
+            let file = held.map_or_else(
+                || NotesFile::read(path),
+                |text| Ok(NotesFile { name, text, lines: Vec::new() }),
+            )?;
+            texts.extend(file.lines.is_empty().then(|| (path.to_owned(), file.text.clone())));
+            Ok(file)
+        };
         let sources =
-            given.and_then(|given| project::Project::open(config.clone(), &given).map(Some));
-        let sources = or_report(sources, &mut problems)
-            .unwrap_or_else(|| project::Project::new(config.clone(), Notes::default()));
+            Sources { given: &files, documents: &[], base: server.editor().root.as_deref(), read };
+        let sources = project::Project::open(config.clone(), sources);
+        let notes_problem = sources.as_ref().err().map(|error| format!("{error:#}"));
+        let sources =
+            sources.unwrap_or_else(|_| project::Project::new(config.clone(), Notes::default()));
+        problems.extend(notes_problem.iter().chain(sources.skipped.iter()).cloned());
+        stamps.extend(sources.files.iter().map(|(_, path)| stamped(path.clone())));
 
         if let Some(model) = &settings.model {
             let model = match model.starts_with("~/") || Path::new(model).is_absolute() {
@@ -83,7 +103,20 @@ impl Project {
         }
         let (id, generation) =
             (LOADED.fetch_add(1, Ordering::Relaxed), server.settings.generation());
-        Self { id, folder, config, settings, sources, model, generation, stamps }
+        let is_edited = AtomicBool::new(false);
+        Self {
+            id,
+            folder,
+            config,
+            settings,
+            sources,
+            model,
+            notes_problem,
+            generation,
+            texts,
+            is_edited,
+            stamps,
+        }
     }
 
     /// How to fill here, unless a request says more.
@@ -100,9 +133,18 @@ impl Project {
         self.settings.model.is_none() && self.model.model == self.config.model
     }
 
+    /// Takes note if a notes file no longer has the text that was read. `held` gives the editor's.
+    pub fn is_outdated_by(&self, path: &Path, held: &dyn Fn() -> Option<String>) -> bool {
+        let is_changed =
+            self.texts.iter().any(|(own, text)| own == path && held().as_ref() != Some(text));
+        self.is_edited.fetch_or(is_changed, Ordering::Relaxed);
+        is_changed
+    }
+
     /// Not every editor watches files, and a few `stat` calls cost less than a keystroke.
     pub fn is_current(&self, server: &Server) -> bool {
         self.generation == server.settings.generation()
+            && !self.is_edited.load(Ordering::Relaxed)
             && self.stamps.iter().all(|(file, seen)| stamp(file) == *seen)
     }
 }

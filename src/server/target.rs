@@ -93,8 +93,10 @@ impl Target {
     /// A few whole words of prose. Markup among them would be lost, so it rules them out.
     pub fn rewording(document: &Arc<Document>, selection: &Range<usize>) -> Option<Self> {
         let text = document.text();
-        let words = text[selection.clone()].trim();
-        let start = selection.end - text[selection.clone()].trim_start().len();
+        // The marks of emphasis around the words stay.
+        let is_around = |c: char| c.is_whitespace() || "*_~".contains(c);
+        let words = text[selection.clone()].trim_matches(is_around);
+        let start = selection.end - text[selection.clone()].trim_start_matches(is_around).len();
         let range = start..start + words.len();
         let (before, after) = (&text[..range.start], &text[range.end..]);
         let plain = words.chars().all(|c| is_in_word(c) || " ,;:.!?".contains(c))
@@ -106,11 +108,12 @@ impl Target {
         {
             return None;
         }
-        let (variant, _) = document.analyse([before, "___", after].concat());
+        let gap = if before.ends_with('_') || after.starts_with('_') { "<blank>" } else { "___" };
+        let (variant, _) = document.analyse([before, gap, after].concat());
         let blank = variant
             .blanks()
             .iter()
-            .position(|it| it.range == (start..start + 3) && !it.verbatim)?;
+            .position(|it| it.range == (start..start + gap.len()) && !it.verbatim)?;
         Some(Self {
             document: document.clone(),
             range,
@@ -132,13 +135,13 @@ impl Target {
     }
 
     /// Puts a value in each other blank that shares this one's value and has room for it.
-    pub fn linked_edits(&self, value: &str) -> Vec<Edit> {
+    pub fn linked_edits(&self, fill: &Suggestion) -> Vec<Edit> {
         let (variant, own) = (&self.variant, &self.variant.blanks()[self.blank].range);
         let shift = |at: usize| if at < own.end { at } else { at - own.end + self.range.end };
         let others =
             variant.linked(self.blank).iter().copied().filter(|&other| other != self.blank);
         others
-            .filter_map(|other| variant.put(other, value))
+            .filter_map(|other| variant.put_like(other, self.blank, &fill.text))
             .map(|Edit { range, text }| Edit {
                 range: shift(range.start)..shift(range.start) + range.len(),
                 text,

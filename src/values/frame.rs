@@ -49,6 +49,11 @@ impl<'a> Frame<'a> {
         currency_before(self.before).is_some() || self.suffix().unit.as_ref().is_some_and(is_sign)
     }
 
+    /// The unit that follows the blank.
+    pub fn unit(&self) -> Option<super::Unit> {
+        self.suffix().unit.map(|part| part.unit)
+    }
+
     pub(super) fn is_in_range(&self) -> bool {
         static BEFORE: LazyLock<Regex> =
             pattern!(r"(?:\bbetween|^ ?(?:to|and|until|-|–)) ?\p{Sc}?$");

@@ -1,17 +1,27 @@
-//! What a value is: where it starts and ends, when two are the same, and how one fits between the
-//! words around a blank. Nothing here knows of documents or models.
+//! What a value is: where it starts and ends, when two are the same, what follows from some,
+//! and how one fits between the words around a blank. Nothing here knows of documents or models.
 
+mod amount;
+mod calculate;
+mod form;
 mod frame;
+mod name;
 mod quantity;
 mod same;
 #[cfg(test)]
 mod tests;
+mod time;
 mod units;
 mod widen;
 
+pub use amount::Amount;
+pub use calculate::{Operation, Setting, Worked};
+pub use form::Form;
 pub use frame::{Frame, Mismatch};
 pub use quantity::{is_numeral, quantities};
 pub use same::is_same;
+pub use time::{Clock, Day, Term};
+pub use units::Unit;
 pub use widen::widen;
 
 /// Whether a text only says that a value is not known yet, or stands where one should.

@@ -84,7 +84,9 @@ impl Answer {
             [] | [""] => bail!("the blank has no answer"),
             ["?", ..] => (Want::Fact, Vec::new()),
             ["~", ..] => (Want::Wording, Vec::new()),
-            ["=", _, sign, operands @ ..] if let Some(want) = operation(sign) => (want, each(operands)),
+            ["=", _, sign, operands @ ..] if let Some(want) = operation(sign) => {
+                (want, each(operands))
+            }
             ["=", ..] => (Want::Calculation, Vec::new()),
             ["/", _, evidence @ ..] => (Want::Choice, each(evidence)),
             ["*", clauses @ ..] => (Want::Draft, each(clauses)),

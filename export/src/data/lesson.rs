@@ -8,7 +8,10 @@ use lacuna::{
     reader::{self, Want, Window},
     runtime::Vocabulary,
 };
-use rand::{Rng, seq::{IndexedRandom, SliceRandom}};
+use rand::{
+    Rng,
+    seq::{IndexedRandom, SliceRandom},
+};
 use regex::{Captures, Regex};
 
 use super::case::{self, Case};
@@ -92,11 +95,16 @@ impl Lesson {
             });
             let mut values: Vec<_> = answer.values.iter().filter_map(mentions).collect();
             // Evidence without its option, or half of a sum, would teach a wrong answer.
-            let is_partial = Want::OPERATIONS.contains(&answer.want) && values.len() < answer.values.len();
+            let is_partial =
+                Want::OPERATIONS.contains(&answer.want) && values.len() < answer.values.len();
             if is_partial || answer.want == Want::Choice && option.is_none() {
                 values.clear();
             }
-            Target { want: if is_partial { Want::Calculation } else { answer.want }, values, option }
+            Target {
+                want: if is_partial { Want::Calculation } else { answer.want },
+                values,
+                option,
+            }
         };
         Ok(Self { targets: case.answers.iter().enumerate().map(target).collect(), window })
     }

@@ -143,7 +143,7 @@ fn bundle_prefix(zip: &mut ZipArchive<BufReader<File>>) -> Result<String> {
     let mut prefixes = Vec::new();
     for index in 0..zip.len() {
         let entry = zip.by_index_raw(index)?;
-        let name = entry.name();
+        let name = entry.name()?;
         let parts: Vec<_> = name.split(['/', '\\']).collect();
         let leaves = parts[0].is_empty() || parts[0].ends_with(':') || parts.contains(&"..");
         ensure!(!leaves, "its entry {name:?} lies outside its folder");

@@ -2,6 +2,7 @@
 //! place is escaped, because the writer has to read the source too.
 
 mod front_matter;
+pub mod items;
 mod target;
 
 use super::blank::Blank;
@@ -11,7 +12,10 @@ use super::syntax::{self, Spot};
 /// `fill` as it must be typed in place of `blank` to stay text. It reads only the lines near the
 /// blank, so it is cheap to call for every blank of a large document.
 pub fn escape(text: &str, format: Format, blank: &Blank, fill: &str) -> String {
-    spell(text, format, blank, fill).unwrap_or_else(|| one_line(&printable(fill)))
+    let spelled = spell(text, format, blank, fill).unwrap_or_else(|| one_line(&printable(fill)));
+    // The blank of `Date:` starts at the colon.
+    let touches = blank.range.is_empty() && text[..blank.range.start].ends_with([':', '*', '_']);
+    if touches && !spelled.is_empty() { format!(" {spelled}") } else { spelled }
 }
 
 /// Whether [`escape`] can write `fill` without harm to what is around the blank. If not, leave the
@@ -31,6 +35,8 @@ fn spell(text: &str, format: Format, blank: &Blank, fill: &str) -> Option<String
         return front_matter::spell(text, blank, fill).or_else(on_one_line);
     } else if blank.verbatim && fill.contains('`') && spot.before.contains('`') {
         return None;
+    } else if format == Format::Typst && blank.verbatim && spot.before.contains('"') {
+        return (syntax.escape)(&spot, &one_line(fill));
     } else if !is_plain && (blank.verbatim || spot.before.ends_with("](")) && spot.is_target() {
         return target::spell(syntax, &spot, &one_line(fill));
     }

@@ -9,6 +9,8 @@ mod mdx;
 mod org;
 mod rst;
 mod text;
+mod typst;
+mod word;
 
 use std::path::Path;
 
@@ -47,6 +49,8 @@ formats! {
     Html => html,
     Commit => commit,
     Org => org,
+    Typst => typst,
+    Word => word,
 }
 
 impl Format {

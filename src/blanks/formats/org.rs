@@ -95,7 +95,7 @@ fn row(markup: &mut Markup, line: Range<usize>) {
     let typed = &markup.text[line.clone()];
     let mut start = line.start + 1;
     for cell in typed[1..].split_terminator('|').filter(|_| !typed.starts_with("|-")) {
-        markup.start_cell();
+        markup.start_cell_at(start..start + cell.len());
         markup.add(start..start + cell.len(), Role::Prose);
         start += cell.len() + 1;
     }

@@ -1,11 +1,12 @@
-//! `TBD` and `XXX`.
+//! `TBD`, `XXX`, `??`, and a link to `TODO`.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 use memchr::memmem;
+use regex::Regex;
 
 use super::{is_word, unlabelled};
-use crate::blanks::markup::Markup;
+use crate::blanks::markup::{Markup, Role};
 use crate::blanks::words::Words;
 use crate::blanks::{Blank, Kind};
 
@@ -28,6 +29,38 @@ pub(super) fn find(markup: &Markup, blanks: &mut Vec<Blank>) {
                 blanks.push(unlabelled(range, Kind::Marker));
             }
         }
+    }
+}
+
+/// Question marks also end a sentence and serve as an operator, so outside a template they count
+/// only where a figure or a field's value belongs.
+pub(super) fn find_doubtful(markup: &Markup, is_template: bool, blanks: &mut Vec<Blank>) {
+    static MARKS: LazyLock<Regex> = pattern!(r"\?{2,}");
+    static LINK: LazyLock<Regex> =
+        pattern!(r"\[([^\[\]\n]{1,100})\]\(#?((?i:todo|tbd|fixme)|URL|LINK|XXX)\)");
+    let text = markup.text;
+    for marks in MARKS.find_iter(text).map(|it| it.range()).filter(|it| markup.is_prose(it.start)) {
+        let (before, after) = (&text[..marks.start], &text[marks.end..]);
+        let is_signed = before.ends_with(['$', '€', '£']) || after.starts_with('%');
+        let is_alone = before.ends_with([' ', '(', '|', '\t'])
+            && !after.starts_with(|c| is_word(c) || "?=!".contains(c));
+        let is_value = before.trim_end_matches([' ', '*']).ends_with([':', '|']);
+        let ends = after.starts_with(['.', ',']) || text.len() < 600;
+        if is_signed || is_alone && (is_value || is_template || ends) {
+            blanks.push(unlabelled(marks, Kind::Marker));
+        }
+    }
+    for link in LINK.captures_iter(text) {
+        let Some(target) = link.get(2).filter(|it| markup.role(it.start()) == Role::Target) else {
+            continue;
+        };
+        let range = link.get(1).map_or(0, |it| it.end() + 2)..target.end();
+        blanks.push(Blank {
+            range,
+            kind: Kind::Marker,
+            label: Some(format!("{} URL", &link[1])),
+            verbatim: true,
+        });
     }
 }
 

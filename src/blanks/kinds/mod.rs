@@ -1,6 +1,9 @@
 //! Searches the prose of a scanned document for each kind of blank.
 
 mod context;
+mod fields;
+mod forms;
+mod instructions;
 mod label;
 mod markers;
 mod mustache;
@@ -9,6 +12,7 @@ mod signature;
 mod slots;
 mod surroundings;
 mod underscores;
+mod variables;
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -17,17 +21,28 @@ pub use mustache::has_filter;
 
 use super::markup::{Markup, Role};
 use super::{Blank, Kind, LimitError, MAX_BLANKS, Rules};
+use crate::files::Field;
 
 /// The blanks that `rules` ask for, sorted and disjoint.
-pub(super) fn find(markup: &Markup, rules: &Rules) -> Result<Vec<Blank>, LimitError> {
-    let mut blanks = Vec::new();
-    // The order breaks ties: a project's own pattern wins.
+pub(super) fn find(
+    markup: &Markup,
+    rules: &Rules,
+    fields: &[Field],
+) -> Result<Vec<Blank>, LimitError> {
+    // The order breaks ties: what the file itself marks wins, then a project's own pattern.
+    let mut blanks = Vec::from_iter(fields.iter().map(|it| fields::blank(markup, rules, it)));
     patterns(markup, rules, &mut blanks);
     blanks.extend(markup.rules.iter().map(|rule| unlabelled(rule.clone(), Kind::Rule)));
     underscores::find(markup, &mut blanks);
     slots::find(markup, &mut blanks);
+    variables::find(markup, rules, &mut blanks);
     placeholders::find(markup, rules, &mut blanks);
     markers::find(markup, &mut blanks);
+    blanks.sort_by_key(|blank| blank.range.start);
+    instructions::find(markup, rules, &mut blanks);
+    let is_template = rules.is_template || is_dense(markup, blanks.len());
+    markers::find_doubtful(markup, is_template, &mut blanks);
+    forms::find(markup, rules, is_template, &mut blanks);
     blanks.sort_by_key(|blank| (blank.range.start, Reverse(blank.range.end)));
 
     let mut done = 0;
@@ -42,6 +57,11 @@ pub(super) fn find(markup: &Markup, rules: &Rules) -> Result<Vec<Blank>, LimitEr
         rules.is_on(blank.kind) && !rules.ignores(&markup.text[blank.range.clone()])
     });
     if blanks.len() > MAX_BLANKS { Err(LimitError::Blanks) } else { Ok(blanks) }
+}
+
+/// Whether so many blanks show a document to be a form or a letter that waits to be filled.
+fn is_dense(markup: &Markup, count: usize) -> bool {
+    count >= 2 && count * 600 >= markup.text.len()
 }
 
 fn unlabelled(range: Range<usize>, kind: Kind) -> Blank {

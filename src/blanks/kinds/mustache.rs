@@ -37,6 +37,12 @@ pub(super) fn label(
     let name = inside.split('|').next()?.split(" as \"").next()?.replace("\\_", "_");
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
     let root = name.split(['.', ' ', '[']).next()?;
+    // Go's templates start a name with a dot, and so do the pages that site generators fill.
+    if let Some(field) =
+        name.strip_prefix('.').filter(|it| !it.contains(['.', ' ']) && NAME.is_match(it))
+    {
+        return Some(field.to_owned());
+    }
     if rules.expects(Some(&name)) && !variables.contains(root) && !KEYWORDS.has(root) {
         return Some(name.trim_start_matches('.').to_owned());
     }
@@ -55,8 +61,9 @@ pub fn has_filter(typed: &str) -> bool {
         filter.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().map(String::from)
     };
     typed.contains(" as \"")
-        || typed
-            .split('|')
-            .skip(1)
-            .any(|it| name(it).is_none_or(|name| !harmless.contains(&&*name)))
+        || typed.starts_with('{')
+            && typed
+                .split('|')
+                .skip(1)
+                .any(|it| name(it).is_none_or(|name| !harmless.contains(&&*name)))
 }

@@ -66,12 +66,27 @@ fn least_evidence(
         own().filter(|(blank, evidence)| *evidence >= Evidence::Weak && is_inside(blank)).count();
     let may_be_links = kind == Kind::Bracket && habits.has_links();
     let is_dense = (inside + others) * DENSE >= markup.text.len() && !may_be_links;
-    if is_dense && (inside >= 3 && (others > 0 || inside >= 5) || inside >= 2 && others >= 3)
+    // Lines of nothing but a bracket, or a name and a bracket, as in a letter's address.
+    let is_line = |(blank, evidence): &&(Blank, Evidence)| {
+        let line = crate::blanks::lines::around(markup.text, &blank.range);
+        let before = markup.prose(line.start..blank.range.start);
+        *evidence >= Evidence::Weak
+            && (before.trim().is_empty() || before.trim_end().ends_with([':', '：']))
+            && markup.prose(blank.range.end..line.end).trim().is_empty()
+    };
+    let is_form = !may_be_links
+        && (weak + others) * DENSE >= markup.text.len()
+        && own().filter(is_line).count() + inside >= 3
+        && (inside + others > 0 || markup.text.len() < 300);
+    if rules.is_template
+        || is_dense && (inside >= 3 && (others > 0 || inside >= 5) || inside >= 2 && others >= 3)
         || rules.has_sources && is_dense && inside + others >= 3
     {
         Evidence::Faint
     } else if (sure.len() >= 2 || has_phrase) && weak <= 3 * sure.len()
         || rules.has_sources && is_dense
+        || markup.conventions.is_word && weak + others >= 2
+        || is_form
     {
         Evidence::Weak
     } else {
@@ -138,6 +153,7 @@ impl Search<'_, '_> {
         let (before, after) = (&text[..range.start], &text[range.end..]);
         // `/users/{id}` and `branch.<name>` are code, though nobody marked them.
         let in_path = kind != Kind::Bracket
+            && !markup.conventions.is_word
             && before
                 .strip_suffix(['/', '.', '='])
                 .is_some_and(|rest| !rest.ends_with(['}', '>', ']', '.']));
@@ -177,7 +193,8 @@ impl Search<'_, '_> {
             // The `<<Name>>` of a mail merge.
             range = range.start - 1..range.end + 1;
         }
-        if context::is_syntax(markup, kind, &range, typed) {
+        let is_tag = markup.conventions.is_word && kind == Kind::Brace && !before.ends_with('{');
+        if !is_tag && context::is_syntax(markup, kind, &range, typed) {
             return None;
         }
         let label = if verbatim { typed.to_owned() } else { markup.prose(inside) };
@@ -190,6 +207,14 @@ impl Search<'_, '_> {
         };
         if let Some(kind) = unlabelled {
             return (!verbatim).then(|| (blank(range, kind, None), Evidence::Field));
+        }
+        let is_name = |c: char| c.is_alphanumeric() || "_.-".contains(c);
+        if markup.conventions.is_word
+            && kind == Kind::Brace
+            && label.starts_with(char::is_alphabetic)
+            && label.chars().all(is_name)
+        {
+            return Some((blank(range, kind, Some(label.to_owned())), Evidence::Field));
         }
         let is_quotation = text[open.clone()].starts_with('«');
         let evidence = match block.filter(|_| !verbatim) {

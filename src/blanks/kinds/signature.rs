@@ -37,6 +37,13 @@ pub(super) fn is_signature(markup: &Markup, blank: &Blank, from: usize) -> bool 
     }
     let text = markup.text;
     let line = lines::around(text, &blank.range);
+    if blank.range.is_empty() {
+        let prompt =
+            text[line.start..blank.range.start].split('|').rfind(|it| !it.trim().is_empty());
+        let words = Vec::from_iter(words(prompt.unwrap_or_default()));
+        return words == ["by"]
+            || words.iter().any(|it| is_signing(it)) && !words.iter().any(|it| it == "date");
+    }
     let after = text[blank.range.end..line.end].trim_start().as_bytes();
     if after.get(..10).is_some_and(|after| after.eq_ignore_ascii_case(b"(signature")) {
         return true;

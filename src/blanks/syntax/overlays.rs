@@ -43,6 +43,7 @@ pub fn template_logic(markup: &mut Markup) {
             && close.end - at <= MAX_SPAN
         {
             markup.paint(at..close.end, *role);
+            markup.statements.push(at..close.end);
             done = close.end;
         }
     }

@@ -11,12 +11,19 @@ use anyhow::{Context, Result, ensure};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Args, Input, OnDemand, Projects, analyse, fill, read, show};
+use super::{
+    Args,
+    input::Input,
+    matching,
+    on_demand::OnDemand,
+    save::{Finished, spare},
+    show,
+};
 use crate::{
     cli::{FAILURE, print, printable, report},
     facts::Table,
-    files::{self, TextFile},
     fill::Outcome,
+    project::Projects,
 };
 
 /// Well inside every file system's limit, with room for a number and an extension.
@@ -25,8 +32,8 @@ const MAX_NAME_BYTES: usize = 100;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Many documents")]
 pub struct EachArgs {
-    /// Write one document for each row of this CSV file
-    #[arg(long, value_name = "ROWS", conflicts_with_all = ["text", "batch", "write", "diff", "top"])]
+    /// Write one document for each row of this CSV, .xlsx or .ods file, or JSON array
+    #[arg(long, value_name = "ROWS", conflicts_with_all = ["text", "batch", "write", "diff", "top", "output", "ask", "report"])]
     pub each: Option<PathBuf>,
     /// The folder for them [default: TEMPLATE-filled, beside the template]
     #[arg(long, value_name = "FOLDER", requires = "each")]
@@ -34,6 +41,12 @@ pub struct EachArgs {
     /// The column that names them [default: the first]
     #[arg(long, value_name = "COLUMN", requires = "each")]
     name_by: Option<String>,
+    /// The sheet to read [default: the first]
+    #[arg(long, value_name = "NAME", requires = "each")]
+    sheet: Option<String>,
+    /// Fill the blanks of a label from a column, or with LABEL= from none; may be repeated
+    #[arg(long, value_name = "LABEL=COLUMN", requires = "each")]
+    map: Vec<String>,
     /// Replace the files of an earlier run
     #[arg(long, requires = "each")]
     force: bool,
@@ -42,9 +55,14 @@ pub struct EachArgs {
 pub fn run(rows: &Path, args: &Args) -> Result<ExitCode> {
     let (template, options) = (&args.paths[0], &args.many);
     ensure!(args.paths.len() == 1 && template != Path::new("-"), "--each takes one template file");
-    let mut input = read(template, args, &mut Projects::new(&args.notes)?)?;
-    let wanted = input.document.names();
-    let table = Table::read(&TextFile::read(rows)?, &wanted)?;
+    let mut input = args.input_args.read(
+        template,
+        None,
+        &mut Projects::new(&args.input_args.notes, &args.paths)?,
+    )?;
+    let mut wanted = input.document.names();
+    wanted.extend(options.map.iter().filter_map(|it| Some(it.rsplit_once('=')?.1.to_owned())));
+    let mut table = Table::read(rows, options.sheet.as_deref(), &wanted)?;
     for line in &table.skipped {
         eprintln!(
             "warning: {}:{line}: skipped, as a row of units or totals",
@@ -53,31 +71,31 @@ pub fn run(rows: &Path, args: &Args) -> Result<ExitCode> {
     }
     let paths = paths(template, &table, options).with_context(|| rows.display().to_string())?;
     for path in paths.iter().filter(|path| path.symlink_metadata().is_ok()) {
-        let is_input = [template, rows]
-            .into_iter()
-            .chain(args.notes.iter().map(PathBuf::as_path))
-            .any(|it| it.canonicalize().ok() == path.canonicalize().ok());
-        ensure!(!is_input, "{} is an input of this run; choose another --out", path.display());
+        let notes = input.project.files.iter().map(|(_, path)| path.as_path());
+        spare(path, [template, rows].into_iter().chain(notes), "choose another --out")?;
         ensure!(options.force, "{} exists; choose another --out, or pass --force", path.display());
     }
 
     let models = OnDemand::new(&args.model, args.model.settings(&input.project.config));
-    let mut status = ExitCode::SUCCESS;
+    let (filling, mut status) = (args.options(&input)?, 0);
+    matching::match_columns(&models, &input, &mut table, &options.map, &filling)?;
     for (row, path) in table.rows.iter().zip(&paths) {
-        input.document = analyse(&input.file, input.format, &input.project.with_row(row))?;
-        let result = fill(&models, &input, args).and_then(|outcome| {
-            files::create(path, &input.file.encode_with(&outcome.edits())?, options.force)
-                .with_context(|| format!("cannot write {}", path.display()))?;
+        input.document =
+            input.project.with_row(row).analyse(&input.file, input.document.format())?;
+        let result = input.fill(&models, &filling).and_then(|outcome| {
+            Finished { input: &input, outcome: &outcome, tracks_changes: args.track_changes }
+                .write_to(path, options.force)?;
+            status = status.max(args.status(&outcome));
             tell(&input, &outcome, path, args.json)
         });
         if models.has_failed() {
             return result.map(|()| FAILURE.into());
         } else if let Err(error) = result {
             report(&error.context(format!("{}:{}", rows.display(), row.line)));
-            status = FAILURE.into();
+            status = FAILURE;
         }
     }
-    Ok(status)
+    Ok(status.into())
 }
 
 fn tell(input: &Input, outcome: &Outcome, path: &Path, as_json: bool) -> Result<()> {
@@ -86,9 +104,7 @@ fn tell(input: &Input, outcome: &Outcome, path: &Path, as_json: bool) -> Result<
     if !as_json {
         return print(format!("{}\n", printable(&name)).as_bytes());
     }
-    let mut json = show::json(input, outcome);
-    json["output"] = name.into();
-    print(format!("{json}\n").as_bytes())
+    print(format!("{}\n", show::json(input, outcome, Some(path))).as_bytes())
 }
 
 /// A path for each row, all different and all directly in the output folder.
@@ -101,6 +117,8 @@ fn paths(template: &Path, table: &Table, options: &EachArgs) -> Result<Vec<PathB
     };
     let stem = template.file_stem().unwrap_or_default().to_string_lossy();
     let extension = template.extension().map_or(String::new(), |it| format!(".{}", it.display()));
+    let extension =
+        if extension.eq_ignore_ascii_case(".dotx") { ".docx".into() } else { extension };
     let folder =
         options.out.clone().unwrap_or_else(|| template.with_file_name(format!("{stem}-filled")));
     let names = file_names(table.rows.iter().map(|row| row.cell(column)));

@@ -1,12 +1,13 @@
 //! The ways in which `lacuna fill` tells what it did.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, path::Path};
 
 use serde_json::{Value, json};
 
-use super::Input;
+use super::input::Input;
 use crate::{
-    cli::{check::findings, decimals, printable},
+    blanks::{Blank, Kind},
+    cli::{decimals, finding::findings, printable, text_args::places},
     edit::{self, Edit},
     facts,
     fill::{Fill, Left, Origin, Outcome, Suggestion},
@@ -29,19 +30,35 @@ pub fn remarks(input: &Input, outcome: &Outcome, written: Option<&str>) {
             .iter()
             .map(|left| (left.blank, format!("is left blank: {}", left.explanation()))),
     );
-    for (blank, found) in findings(&input.file, input.document.blanks()).enumerate() {
+    let all = (!remarks.is_empty()).then(|| findings(&input.file, input.document.blanks()));
+    for (blank, found) in all.into_iter().flatten().enumerate() {
         if let Some(remark) = remarks.get(&blank) {
             eprintln!(
                 "warning: {}",
-                printable(&format!(
-                    "{}:{}:{}: {} {remark}",
-                    found.file, found.line, found.column, found.text
-                ))
+                printable(&format!("{}: {} {remark}", found.location(), found.name()))
             );
         }
     }
+    let tags = Vec::from_iter(outcome.unevaluated.iter().map(|it| Blank {
+        range: it.range.clone(),
+        kind: Kind::Mustache,
+        label: None,
+        verbatim: false,
+    }));
+    for (found, tag) in findings(&input.file, &tags).zip(&outcome.unevaluated) {
+        eprintln!(
+            "warning: {}",
+            printable(&format!(
+                "{}: {} stays as typed: {}",
+                found.location(),
+                found.text,
+                tag.reason
+            ))
+        );
+    }
     if let Some(name) = written {
-        let (filled, all) = (outcome.fills().count(), input.document.blanks().len());
+        let filled = outcome.fills().count();
+        let all = filled + outcome.left.len();
         eprintln!("{}: filled {filled} of {all}", printable(name));
     }
 }
@@ -74,7 +91,8 @@ pub fn versions(input: &Input, outcome: &Outcome) -> String {
     blocks.join("\n")
 }
 
-pub fn json(input: &Input, outcome: &Outcome) -> Value {
+/// `output` is the new file that was written.
+pub fn json(input: &Input, outcome: &Outcome, output: Option<&Path>) -> Value {
     let mut offers: HashMap<usize, Vec<&Suggestion>> = HashMap::new();
     for fill in outcome
         .passages
@@ -94,25 +112,50 @@ pub fn json(input: &Input, outcome: &Outcome) -> Value {
         entry["fills"] = fills.into_iter().flatten().map(|offer| suggestion(offer)).collect();
         entry["left"] = json!(left.get(&blank).map(|left| left.reason.to_string()));
         let candidates = left.get(&blank).into_iter().flat_map(|left| &left.candidates);
-        let candidate = |it: &facts::Value| json!({"text": it.text, "confidence": rounded(it.confidence), "source": it.source.to_string()});
+        let candidate = |it: &facts::Value| json!({"text": it.text, "confidence": rounded(it.confidence), "source": it.provenance(), "origin": it.making.name()});
         entry["candidates"] = candidates.map(candidate).collect();
         entry
     };
-    json!({
+    let text = input.file.text();
+    let mut json = json!({
         "file": input.file.name(),
-        "text": edit::apply(input.file.text(), &outcome.edits()),
+        "text": edit::apply(text, &outcome.edits(text)),
         "blanks": findings(&input.file, input.document.blanks()).enumerate().map(describe).collect::<Value>(),
-    })
+        "logic": logic(text, outcome),
+    });
+    output.into_iter().for_each(|path| json["output"] = path.display().to_string().into());
+    json
 }
 
-fn suggestion(suggestion: &Suggestion) -> Value {
-    let (origin, source) = match &suggestion.origin {
-        Origin::Written => ("written", None),
-        Origin::Copied { source } | Origin::Offered { source, .. } => ("copied", Some(source)),
-        Origin::Guess => ("guess", None),
-    };
-    let confidence = rounded(suggestion.confidence.into());
-    json!({"text": suggestion.text, "confidence": confidence, "origin": origin, "source": source})
+/// The blocks, expressions and patterns that were evaluated or repeated, and those that stay.
+fn logic(text: &str, outcome: &Outcome) -> Vec<Value> {
+    let mut all = Vec::new();
+    for (mut entry, it) in places(text, outcome.expansions.iter().map(|it| &it.range))
+        .into_iter()
+        .zip(&outcome.expansions)
+    {
+        let fill = |(_, it): &(Edit, facts::Value)| json!({"text": it.text, "origin": it.making.name(), "source": it.provenance()});
+        let read = facts::Value::made(String::new(), facts::Making::Copied, it.inputs.clone());
+        (entry["fills"], entry["left"]) = (it.values.iter().map(fill).collect(), Value::Null);
+        entry["source"] = json!(Some(read.provenance()).filter(|it| !it.is_empty()));
+        all.push(entry);
+    }
+    for (mut entry, it) in places(text, outcome.unevaluated.iter().map(|it| &it.range))
+        .into_iter()
+        .zip(&outcome.unevaluated)
+    {
+        (entry["fills"], entry["left"], entry["source"]) =
+            (json!([]), json!(it.reason), Value::Null);
+        all.push(entry);
+    }
+    all.sort_by_key(|entry| (entry["line"].as_u64(), entry["column"].as_u64()));
+    all
+}
+
+fn suggestion(Suggestion { text, confidence, origin, .. }: &Suggestion) -> Value {
+    let (confidence, source) =
+        (rounded((*confidence).into()), origin.value().map(facts::Value::provenance));
+    json!({"text": text, "confidence": confidence, "origin": origin.name(), "source": source})
 }
 
 fn rounded(confidence: f64) -> f64 {

@@ -38,7 +38,7 @@ impl Node {
 
     fn flatten(&self, path: &mut Vec<String>, found: &mut Vec<Field>) {
         let mut add = |text: &str, line| {
-            let (mut path, source) = (path.clone(), Citation { file: None, line });
+            let (mut path, source) = (path.clone(), Citation::at(line));
             let key = path.pop().unwrap_or_default();
             found.push(Field { key, text: text.trim().into(), path, source, ..Field::default() });
         };
@@ -46,10 +46,10 @@ impl Node {
             Self::Scalar { text, line } => add(text, *line),
             Self::List(items) => {
                 let scalars = items.iter().map(Self::scalar).collect::<Option<Vec<_>>>();
-                if let Some(all) = scalars.filter(|all| !all.is_empty() && !path.is_empty()) {
+                if let Some(all) = scalars.filter(|_| !path.is_empty()) {
                     add(
                         &all.iter().map(|(text, _)| *text).collect::<Vec<_>>().join(", "),
-                        all[0].1,
+                        all.first().map_or(1, |(_, line)| *line),
                     );
                 }
                 for (index, item) in items.iter().enumerate() {

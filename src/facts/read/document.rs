@@ -29,7 +29,7 @@ impl Fields {
         let inside =
             masked.trim_end().get(3..masked.trim_end().len().saturating_sub(3)).unwrap_or_default();
         let parsed = if text.starts_with('+') { data::toml(inside) } else { data::yaml(inside) };
-        Self::new(parsed.unwrap_or_else(|_| prose::read(inside)))
+        Self::new(parsed.unwrap_or_else(|_| prose::read(inside).0))
     }
 
     pub fn of_body(text: &str, passages: &[Passage]) -> Self {
@@ -50,7 +50,7 @@ impl Fields {
                 key: key.to_owned(),
                 text: text.to_owned(),
                 path: path.clone(),
-                source: Citation { file: None, line: index + 1 },
+                source: Citation::at(index + 1),
                 standing: Standing::Listed,
             };
             // `Client: [Client]` is the question, and no answer.

@@ -6,41 +6,49 @@ mod pairs;
 mod prose;
 
 use std::{
+    collections::HashMap,
     path::Path,
     sync::{Arc, LazyLock},
 };
 
 use anyhow::{Context, Result, bail};
+pub use data::json;
 pub use pairs::is_key;
 use regex::Regex;
 
-use super::fields::Field;
+use super::fields::{Field, Standing};
 use crate::{
-    files::TextFile,
+    files::{NotesFile, TextFile, notes::Line},
     reader::{Citation, Excerpt},
 };
 
+#[derive(Default)]
 pub struct Source {
     pub fields: Vec<Field>,
     pub excerpts: Vec<Excerpt>,
+    /// The items of lists and the cells of tables in prose, each under its number.
+    pub listed: Vec<Field>,
+    pub is_prose: bool,
 }
 
 /// Reads a notes file by the ending of its name, which is also what its values cite.
-pub fn notes(name: &str, file: &TextFile) -> Result<Source> {
-    let (text, fail) =
-        (&tidy(file.text()), |format| format!("{} is not valid {format}", file.name()));
+pub fn notes(name: &str, file: &NotesFile) -> Result<Source> {
+    if !file.lines.is_empty() {
+        return Ok(of_prose(name, &file.text, &file.lines));
+    }
+    let (text, fail) = (&tidy(&file.text), |format| format!("{} is not valid {format}", file.name));
     let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
     let fields = match extension.to_str() {
         Some("json") => data::json(text).with_context(|| fail("JSON"))?,
         Some("yaml" | "yml") => data::yaml(text).with_context(|| fail("YAML"))?,
         Some("toml") => data::toml(text).with_context(|| fail("TOML"))?,
         Some("csv" | "tsv") => {
-            bail!("{} is a table, not notes; pass it to `lacuna fill --each`", file.name())
+            bail!("{} is a table, not notes; pass it to `lacuna fill --each`", file.name)
         }
         // Notes from a pipe have no name to go by.
         _ => match data::json(text) {
             Ok(fields) if text.trim_start().starts_with(['{', '[']) => fields,
-            _ => return Ok(of_prose(name, &text.replace(['\u{A0}', '\u{202F}'], " "))),
+            _ => return Ok(of_prose(name, text, &[])),
         },
     };
     Ok(of_data(name, fields))
@@ -67,14 +75,34 @@ pub fn tidy(text: &str) -> String {
 
 fn of_data(name: &str, fields: Vec<Field>) -> Source {
     let fields = cited(name, fields);
-    Source { excerpts: excerpts_of(&fields), fields }
+    Source { excerpts: excerpts_of(&fields), fields, ..Source::default() }
 }
 
-fn of_prose(name: &str, text: &str) -> Source {
-    let file = Some(Arc::from(name));
-    let of_line = |(line, text)| Excerpt::of_line(text, &Citation { file: file.clone(), line });
+/// `lines` is empty if they are the file's own.
+fn of_prose(name: &str, text: &str, lines: &[Line]) -> Source {
+    let (file, text) = (Some(Arc::<str>::from(name)), text.replace(['\u{A0}', '\u{202F}'], " "));
+    let cite = |line: usize| Citation {
+        file: file.clone(),
+        line,
+        place: lines.get(line - 1).map(|it| it.place.clone()),
+    };
+    let of_line = |(line, text)| Excerpt::of_line(text, &cite(line));
     let excerpts = (1..).zip(text.lines()).flat_map(of_line).collect();
-    Source { fields: cited(name, prose::read(text)), excerpts }
+    let (mut fields, mut listed) = prose::read(&text);
+    fields.iter_mut().chain(&mut listed).for_each(|field| field.source = cite(field.source.line));
+    // A message outranks those that it quotes.
+    let age = |field: &Field| lines.get(field.source.line - 1).map_or(0, |line| line.age);
+    let mut newest = HashMap::new();
+    for field in fields.iter().filter(|_| !lines.is_empty()) {
+        let known = newest.entry(field.key.to_lowercase()).or_insert(usize::MAX);
+        *known = age(field).min(*known);
+    }
+    fields.retain(|field| age(field) == 0 || newest[&field.key.to_lowercase()] == age(field));
+    fields
+        .iter_mut()
+        .filter(|it| age(it) > 0)
+        .for_each(|it| it.standing = it.standing.max(Standing::Amid));
+    Source { fields, excerpts, listed, is_prose: true }
 }
 
 /// The items of a list are read once, in the field of the whole list.

@@ -31,6 +31,9 @@ struct Line {
 #[derive(Default)]
 struct Scanner {
     fields: Vec<Field>,
+    listed: Vec<Field>,
+    /// The line of the open table's header, which serves as its name.
+    table: usize,
     /// The last line that is prose.
     last_prose: usize,
     /// Headings by their level, then keys by their indentation.
@@ -41,7 +44,8 @@ struct Scanner {
 /// The depth of a key that is not indented, which is below every heading.
 const KEY_DEPTH: usize = 10;
 
-pub fn read(text: &str) -> Vec<Field> {
+/// The fields, and the items of lists and the cells of tables under their numbers.
+pub fn read(text: &str) -> (Vec<Field>, Vec<Field>) {
     let (lines, mut scanner, mut next) = (unwrapped(text), Scanner::default(), 0);
     while let Some(line) = lines.get(next) {
         next += 1;
@@ -81,7 +85,7 @@ fn unwrapped(text: &str) -> Vec<Line> {
 }
 
 impl Scanner {
-    fn finish(mut self) -> Vec<Field> {
+    fn finish(mut self) -> (Vec<Field>, Vec<Field>) {
         let mut turns: HashMap<String, (usize, bool)> = HashMap::new();
         for field in &self.fields {
             let (count, talks) = turns.entry(field.key.to_lowercase()).or_default();
@@ -101,7 +105,7 @@ impl Scanner {
                 _ => Standing::Listed,
             };
         }
-        self.fields
+        (self.fields, self.listed)
     }
 
     /// Reads a line, and returns how many of those `below` it took along.
@@ -148,6 +152,10 @@ impl Scanner {
         if heading.is_some() {
             pairs(key).into_iter().for_each(|(key, value)| self.add(line, key, value, None));
         }
+        let is_item = |it: &&Line| it.is_item && it.indent == below[0].indent;
+        for item in below.iter().take_while(is_item) {
+            self.list(item, vec![key.to_owned()], item.number.to_string(), &item.text);
+        }
         if !values.is_empty() && !is_title {
             self.add(&below[0], key, &values.join(", "), None);
         }
@@ -169,12 +177,37 @@ impl Scanner {
         if let ([key, value], false) = (&cells[..], is_header) {
             self.add(line, key, value, None);
         }
+        self.table = if is_header { line.number } else { self.table };
         for (index, (column, cell)) in columns.iter().zip(&cells).enumerate() {
+            let heading = self.above.last().map_or("table", |(_, name)| name);
+            let is_first = self
+                .listed
+                .last()
+                .is_none_or(|it| it.path[0] != heading || it.source.line >= self.table);
+            let name =
+                if is_first { heading.to_owned() } else { format!("{heading} {}", self.table) };
+            let name = self
+                .listed
+                .last()
+                .filter(|it| it.source.line > self.table)
+                .map_or(name, |it| it.path[0].clone());
+            self.list(line, vec![name, line.number.to_string()], column.clone(), cell);
             if cells.len() > 2 {
                 self.add(line, column, cell, (index > 0).then_some(&cells[0]));
             }
         }
         self.columns = Some(if is_header { cells } else { columns });
+    }
+
+    fn list(&mut self, line: &Line, path: Vec<String>, key: String, text: &str) {
+        let source = Citation::at(line.number);
+        self.listed.push(Field {
+            key,
+            text: text.to_owned(),
+            path,
+            source,
+            standing: Standing::Listed,
+        });
     }
 
     fn add(&mut self, line: &Line, key: &str, value: &str, row: Option<&str>) {
@@ -184,7 +217,7 @@ impl Scanner {
             key: key.to_owned(),
             text: value.to_owned(),
             path: above.chain(row).map(String::from).collect(),
-            source: Citation { file: None, line: line.number },
+            source: Citation::at(line.number),
             standing: Standing::Listed,
         });
     }

@@ -103,7 +103,7 @@ async fn fill_one(
         sure,
     );
 
-    let mut edits = target.linked_edits(&best.text);
+    let mut edits = target.linked_edits(best);
     if !edits.is_empty() {
         edits.push(target.edit(best));
         edits.sort_by_key(|edit| edit.range.start);

@@ -8,6 +8,7 @@ pub fn handle(server: &Server, params: &DidCloseTextDocumentParams) {
     let uri = &params.text_document.uri;
     if server.documents.contains_key(uri) {
         server.prefetch.forget(uri);
+        server.trail.forget(uri);
         server.store(uri, None);
     }
 }

@@ -113,10 +113,9 @@ pub async fn change(server: &Server, name: &str, arguments: &[Value]) -> Result<
     let range = argument.range.map_or(0..document.text().len(), |it| document.lines.offsets(it));
     let edits = match name {
         FILL => {
-            let outcome =
-                filling::fill(server, &document, filling::scope(&document, argument.range)).await?;
-            report = (!outcome.left.is_empty()).then(|| filling::summary(&document, &outcome));
-            outcome.edits()
+            let outcome = filling::fill(server, &document, argument.range).await?;
+            report = (!outcome.is_complete()).then(|| filling::summary(&document, &outcome));
+            filling::hand_over(server, &document, &outcome)
         }
         REVISE => {
             let seed = argument.seed.unwrap_or(document.version as u64);

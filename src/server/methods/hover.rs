@@ -14,18 +14,23 @@ pub async fn handle(server: &Server, params: HoverParams) -> Result<Option<Hover
     };
     let markdown = server.editor().markdown_hover;
     let quote = if markdown { present::code_span } else { present::one_line };
-    let mut paragraphs = vec![format!("Blank {}", quote(document.blank_text(blank)))];
-
+    // The diagnostic, which editors show in the same window, names the blank.
+    let mut paragraphs = Vec::new();
     match quietly(server, &Target::blank(&document, blank)).await? {
         Err(why) => paragraphs.push(format!("No fills: {}", quote(&why))),
         Ok(fills) if fills.is_empty() => paragraphs.push("No fill was found.".into()),
         Ok(fills) => {
             let lines = fills.iter().enumerate().map(|(rank, fill)| {
                 let detail = match &fill.origin {
-                    Origin::Copied { source } => format!("copied from {}", quote(source)),
-                    Origin::Offered { source, excerpt } => {
-                        let line = present::around(excerpt, &fill.text);
-                        format!("perhaps, from {}: {}", quote(source), quote(&line))
+                    Origin::Found(value) => {
+                        format!("{} from {}", value.making.name(), quote(&value.provenance()))
+                    }
+                    Origin::Offered(value) if value.inputs.is_empty() => {
+                        let line = present::around(&value.excerpt, &fill.text);
+                        format!("perhaps, from {}: {}", quote(&value.provenance()), quote(&line))
+                    }
+                    Origin::Offered(value) => {
+                        format!("perhaps, from {}", quote(&value.provenance()))
                     }
                     _ => present::detail(fill),
                 };
@@ -33,7 +38,10 @@ pub async fn handle(server: &Server, params: HoverParams) -> Result<Option<Hover
             });
             paragraphs.push(lines.collect::<Vec<_>>().join("\n"));
             if matches!(fills[0].origin, Origin::Guess) {
-                paragraphs.push("What this blank wants was not found in the notes.".into());
+                paragraphs.push(match &document.project.notes_problem {
+                    Some(problem) => format!("The notes were not read: {}", quote(problem)),
+                    None => "What this blank wants was not found in the notes.".into(),
+                });
             }
         }
     }

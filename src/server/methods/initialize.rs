@@ -45,6 +45,7 @@ fn capabilities(editor: &Editor) -> ServerCapabilities {
             trigger_characters: Some(vec!["_".into()]),
             ..Default::default()
         }),
+        definition_provider: Some(OneOf::Left(true)),
         hover_provider: Some(true.into()),
         inlay_hint_provider: Some(OneOf::Left(true)),
         document_symbol_provider: Some(OneOf::Left(true)),

@@ -10,18 +10,19 @@ use crate::server::{Server, filling, present};
 
 pub async fn handle(server: &Server, params: RangeParams) -> Result<Value> {
     let document = server.open_document(&params.text_document.uri)?;
-    let outcome = filling::fill(server, &document, filling::scope(&document, params.range)).await?;
-    let edits = outcome.edits();
+    let outcome = filling::fill(server, &document, params.range).await?;
+    let edits = filling::hand_over(server, &document, &outcome);
     // The plugin lists what is left after it has made the edits.
     let filled = Lines::new(&edit::apply(document.text(), &edits), server.editor().encoding);
     let left = outcome.left.iter().map(|left| {
         let range = &document.blanks()[left.blank].range;
-        let earlier = edits.iter().filter(|edit| edit.range.end <= range.start);
+        let earlier =
+            edits.iter().filter(|edit| edit.range.end <= range.start && edit.range != *range);
         let start = earlier.fold(range.start, |at, edit| at + edit.text.len() - edit.range.len());
         json!({
             "range": filled.range(&(start..start + range.len())),
             "text": present::name(&document, left.blank),
-            "reason": left.explanation(),
+            "reason": filling::reason(&document, left),
         })
     });
     Ok(json!({

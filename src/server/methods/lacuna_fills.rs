@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 
 use super::{CheckedEdit, RangeParams};
-use crate::fill::{Origin, Suggestion};
+use crate::fill::Suggestion;
 use crate::server::model::Patience;
 use crate::server::target::Target;
 use crate::server::{Server, present};
@@ -23,16 +23,12 @@ pub async fn handle(server: &Server, params: RangeParams) -> Result<Option<Value
 }
 
 fn describe(target: &Target, fill: &Suggestion) -> Value {
-    let edits = [target.edit(fill)].into_iter().chain(target.linked_edits(&fill.text));
+    let edits = [target.edit(fill)].into_iter().chain(target.linked_edits(fill));
     json!({
         "text": present::one_line(&fill.text),
         "confidence": fill.confidence,
         "detail": present::detail(fill),
-        "origin": match fill.origin {
-            Origin::Written => "written",
-            Origin::Copied { .. } | Origin::Offered { .. } => "copied",
-            Origin::Guess => "guess",
-        },
+        "origin": fill.origin.name(),
         "sure": present::is_sure(fill, &target.document.project.settings),
         "edits": edits.map(|edit| CheckedEdit::new(&target.document, &edit)).collect::<Vec<_>>(),
     })

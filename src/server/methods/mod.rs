@@ -3,6 +3,7 @@
 mod code_action;
 mod code_action_resolve;
 mod completion;
+mod definition;
 mod did_change;
 mod did_change_configuration;
 mod did_close;
@@ -18,6 +19,9 @@ mod inline_completion;
 mod lacuna_blanks;
 mod lacuna_fill;
 mod lacuna_fills;
+mod lacuna_notes;
+mod lacuna_put;
+mod lacuna_review;
 mod prepare_rename;
 mod rename;
 mod work_done_progress_cancel;
@@ -43,6 +47,9 @@ pub fn service(server: impl FnOnce(Client) -> Server) -> (LspService<Server>, Cl
         .custom_method("lacuna/blanks", lacuna_blanks::handle)
         .custom_method("lacuna/fills", lacuna_fills::handle)
         .custom_method("lacuna/fill", lacuna_fill::handle)
+        .custom_method("lacuna/review", lacuna_review::handle)
+        .custom_method("lacuna/put", lacuna_put::handle)
+        .custom_method("lacuna/notes", lacuna_notes::handle)
         .finish()
 }
 
@@ -88,6 +95,13 @@ impl LanguageServer for Server {
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         completion::handle(self, params).await
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        definition::handle(self, params).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

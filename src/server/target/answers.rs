@@ -16,22 +16,22 @@ use crate::wording::Demand;
 const REACH: usize = 2000;
 
 fn is_copied(fills: &Fills) -> bool {
-    fills.first().is_some_and(|best| matches!(best.origin, Origin::Copied { .. }))
+    fills.first().is_some_and(|best| matches!(best.origin, Origin::Found(_)))
 }
 
 impl Target {
     fn key(&self, context: impl Hash) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (context, self.document.project.id, &self.prefix, self.rewording, self.length)
-            .hash(&mut hasher);
+        (context, &self.prefix, self.rewording, self.length).hash(&mut hasher);
         hasher.finish()
     }
 
     fn exact_key(&self) -> u64 {
-        self.key(self.variant.context_key(self.blank))
+        self.key((self.variant.context_key(self.blank), self.document.project.id))
     }
 
-    fn passage_key(&self) -> u64 {
+    /// Under these settings and notes, or under any.
+    fn passage_key(&self, project: Option<u64>) -> u64 {
         let (blank, passage) =
             (&self.variant.blanks()[self.blank], self.variant.passage_of(self.blank));
         let start =
@@ -39,6 +39,7 @@ impl Target {
         let end = passage.range.end.clamp(blank.range.end, blank.range.end + REACH);
         let text = &self.variant.text().as_bytes()[start..end];
         self.key((
+            project,
             text,
             blank.range.start - start,
             blank.verbatim,
@@ -49,7 +50,8 @@ impl Target {
 
     /// The last fills for this passage, which an edit elsewhere may have outdated.
     fn latest(&self, server: &Server) -> Option<Fills> {
-        lock(&server.loaded(&self.document.project)?.latest).get(&self.passage_key())
+        lock(&server.loaded(&self.document.project)?.latest)
+            .get(&self.passage_key(Some(self.document.project.id)))
     }
 
     /// The fills, if they have been computed and still hold.
@@ -63,7 +65,10 @@ impl Target {
 
     /// The best fill, if it is known and may be shown unasked.
     pub fn preview(&self, server: &Server) -> Option<Suggestion> {
-        let fills = self.cached(server).or_else(|| self.latest(server))?;
+        // After a change of the notes, a preview stands until it has been computed again.
+        let earlier =
+            || lock(&server.loaded(&self.document.project)?.latest).get(&self.passage_key(None));
+        let fills = self.cached(server).or_else(|| self.latest(server)).or_else(earlier)?;
         fills
             .first()
             .filter(|best| present::is_sure(best, &self.document.project.settings))
@@ -78,7 +83,19 @@ impl Target {
     /// The ranked fills for something the user did. Their neighbours are computed next.
     pub async fn ask(&self, server: &Server, patience: Patience) -> Result<Fills> {
         server.prefetch.look_at(&self.document.uri, self.range.start);
-        self.fills(server, patience, Urgency::Asked).await
+        let fills = self.fills(server, patience, Urgency::Asked).await?;
+        let edits = |fill: &Suggestion| {
+            let origin = fill.origin.clone();
+            [self.edit(fill)]
+                .into_iter()
+                .chain(self.linked_edits(fill))
+                .map(move |edit| (edit, origin.clone()))
+        };
+        server.trail.add(
+            &self.document,
+            fills.iter().filter(|it| it.origin.value().is_some()).flat_map(edits),
+        );
+        Ok(fills)
     }
 
     pub async fn fills(
@@ -118,7 +135,9 @@ impl Target {
             Ok(fill::suggest(&model.filler, &variant, blank, &options, cancel)?.into())
         });
         let fills = answer.await.map_err(model::to_error)?;
-        lock(&loaded.latest).insert(self.passage_key(), fills.clone());
+        for project in [Some(self.document.project.id), None] {
+            lock(&loaded.latest).insert(self.passage_key(project), fills.clone());
+        }
         if self.prefix.is_empty()
             && !self.rewording
             && (shown.is_some() || self.preview(server).is_some())

@@ -76,6 +76,10 @@ impl Scanner {
         }
         let Some(typed) = markup.text.get(range.clone()) else { return };
         let end = range.end;
+        let is_html = matches!(event, Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock));
+        if is_html && typed.starts_with("<!--") && typed.trim_end().ends_with("-->") {
+            markup.asides.push(range.start..range.start + typed.trim_end().len());
+        }
         match event {
             Event::Start(tag) => {
                 self.content_end = range.start;
@@ -109,10 +113,12 @@ impl Scanner {
             Tag::Heading { .. } => markup.start(BlockKind::Heading),
             Tag::Item => markup.start(BlockKind::Item),
             Tag::Table(_) => markup.start_table(),
-            Tag::TableCell => markup.start_cell(),
+            Tag::TableCell => markup.start_cell_at(range),
             Tag::Emphasis | Tag::Strong => {
-                if let Some([opener, _]) = false_emphasis(markup.text, range) {
+                if let Some([opener, _]) = false_emphasis(markup.text, range.clone()) {
                     markup.add(opener, self.html.role());
+                } else if *tag == Tag::Emphasis {
+                    markup.asides.push(range);
                 }
             }
             // MDX has no indented code: this is the content of a component.

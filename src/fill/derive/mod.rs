@@ -1,0 +1,82 @@
+//! Values that follow from others. Code calculates, and a model at most points at the operands.
+
+pub mod keys;
+pub mod operands;
+pub mod tables;
+
+use super::Document;
+use crate::{
+    facts::{Making, Value, words},
+    reader,
+    values::{Day, Form, Operation, Setting, Unit, Worked},
+};
+
+/// No reading of an ambiguous input is surer than this, so that none is filled in.
+pub const AMBIGUOUS: f64 = 0.4;
+
+/// The unit that a blank wants a duration in, and the day that the notes were written.
+pub fn setting(document: &Document, blank: usize) -> Setting {
+    let named = document.name(blank).into_iter().flat_map(|name| words(&name));
+    let named =
+        named.filter(|word| word.len() > 2 && word.ends_with('s')).find_map(|word| Unit::of(&word));
+    let unit = document.frame(blank).unit().or(named).filter(|unit| unit.kind == "time");
+    let mut dates = document.notes().fields().into_iter().flat_map(|it| it.named("date"));
+    let day =
+        dates.next().filter(|_| dates.next().is_none()).and_then(|it| Day::parse(&it.text, None));
+    let today =
+        day.filter(|day| day.has_year && day.readings.len() == 1).map(|day| day.readings[0].0);
+    Setting { unit: unit.map(|unit| unit.name), today }
+}
+
+fn values(worked: Worked, working: &str, inputs: &[Value]) -> Vec<Value> {
+    let value = |text| {
+        let value = Value::made(text, Making::Derived(working.to_owned()), inputs.to_vec());
+        Value {
+            confidence: value.confidence.min(if worked.is_sure { 1.0 } else { AMBIGUOUS }),
+            ..value
+        }
+    };
+    worked.texts.into_iter().map(value).collect()
+}
+
+/// The result, or each that the operands allow.
+pub fn calculated(operation: Operation, inputs: &[Value], setting: Setting) -> Vec<Value> {
+    let texts = Vec::from_iter(inputs.iter().map(|it| it.text.as_str()));
+    let working = texts.join(operation.sign()).replace("+ -", "− ");
+    let working =
+        if operation == Operation::Count { format!("count of {working}") } else { working };
+    operation.apply(&texts, setting).map_or(Vec::new(), |worked| values(worked, &working, inputs))
+}
+
+/// The form that a blank's label or field states, and the names that the whole value may have.
+pub fn form(document: &Document, blank: usize) -> Option<(Form, Vec<String>)> {
+    let of =
+        |name: &str| Form::of(&name.replace('_', " ")).or_else(|| Form::of(&reader::spelled(name)));
+    document
+        .name(blank)
+        .and_then(|it| of(&it))
+        .or_else(|| of(&document.field(blank)?).filter(|it| matches!(it.0, Form::Date(_))))
+}
+
+/// A value in a form. A part of a name that the source itself gives as a part stays as it is.
+pub fn formed(form: &Form, whole: &Value, setting: Setting) -> Vec<Value> {
+    let (before, after) = whole.excerpt.split_once(&whole.text).unwrap_or_default();
+    let is_named_so =
+        before.ends_with(": ") && Form::of(before).is_some_and(|(other, _)| other == *form);
+    let is_followed = after.strip_prefix(' ').is_some_and(|it| it.starts_with(char::is_uppercase));
+    if form.is_of_a_name()
+        && (is_named_so
+            || *form == Form::FirstName && is_followed && whole.text.split(' ').count() == 2)
+    {
+        return vec![whole.clone()];
+    }
+    match form.apply(&whole.text, setting) {
+        Some(worked) if worked.texts == [whole.text.as_str()] => vec![whole.clone()],
+        Some(worked) => {
+            let inner =
+                if let Making::Derived(working) = &whole.making { working } else { &whole.text };
+            values(worked, &form.working(inner), std::slice::from_ref(whole))
+        }
+        None => Vec::new(),
+    }
+}

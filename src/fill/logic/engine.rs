@@ -1,0 +1,109 @@
+//! `minijinja`, with limits on its work, with no way to a file, and with Liquid's usual filters.
+
+use minijinja::{
+    Environment, Error, ErrorKind, UndefinedBehavior, Value, filters, value::ValueKind,
+};
+
+use crate::values::Day;
+
+/// The most instructions for one block, and the longest text that a filter may make.
+const FUEL: u64 = 2_000_000;
+const LONGEST: usize = 100_000;
+
+pub fn failure(why: impl Into<String>) -> Error {
+    Error::new(ErrorKind::InvalidOperation, why.into())
+}
+
+pub fn new() -> Environment<'static> {
+    let mut engine = Environment::new();
+    engine.set_undefined_behavior(UndefinedBehavior::Strict);
+    engine.set_fuel(Some(FUEL));
+    // These make text or lists of any size from nothing.
+    ["indent", "batch", "slice", "pprint"].into_iter().for_each(|it| engine.remove_filter(it));
+    ["range", "namespace", "dict", "debug"].into_iter().for_each(|it| engine.remove_global(it));
+    // A fill is escaped for its place anyway.
+    for name in ["e", "escape", "safe", "raw"] {
+        engine.add_filter(name, |value: Value| value);
+    }
+    engine.add_filter("_bounded", |value: Value| match value.len() {
+        Some(LONGEST..) => Err(failure("a value grows too long")),
+        _ => Ok(value),
+    });
+    engine.add_filter("replace", replace);
+    liquid(&mut engine);
+    engine.add_function("_records", |value: Value| match value.kind() {
+        ValueKind::Undefined => Err(ErrorKind::UndefinedError.into()),
+        ValueKind::Seq => Ok::<_, Error>(value),
+        _ => Ok(Vec::from_iter(value.is_true().then_some(value)).into()),
+    });
+    engine.add_function("_find", |scope: Vec<Value>, name: &str| {
+        let mut found = scope.iter().filter_map(|record| record.get_attr(name).ok());
+        found.find(|it| !it.is_undefined()).unwrap_or_default()
+    });
+    engine
+}
+
+fn replace(text: String, from: String, to: String) -> Result<String, Error> {
+    let is_short = text.matches(&from).count().saturating_mul(to.len()) < LONGEST;
+    is_short.then(|| text.replace(&from, &to)).ok_or_else(|| failure("a value grows too long"))
+}
+
+fn liquid(engine: &mut Environment) {
+    engine.add_filter("upcase", filters::upper);
+    engine.add_filter("downcase", filters::lower);
+    engine.add_filter("strip", filters::trim);
+    engine.add_filter("size", filters::length);
+    engine.add_filter("uniq", filters::unique);
+    engine.add_filter("append", |text: String, end: String| text + &end);
+    engine.add_filter("prepend", |text: String, start: String| start + &text);
+    engine.add_filter("remove", |text: String, part: String| text.replace(&part, ""));
+    engine.add_filter("plus", |a: f64, b: f64| a + b);
+    engine.add_filter("minus", |a: f64, b: f64| a - b);
+    engine.add_filter("times", |a: f64, b: f64| a * b);
+    engine.add_filter("modulo", |a: f64, b: f64| a.rem_euclid(b));
+    engine.add_filter("ceil", f64::ceil);
+    engine.add_filter("floor", f64::floor);
+    engine.add_filter("divided_by", |a: Value, b: Value| {
+        let is_whole = a.is_integer() && b.is_integer();
+        let quotient = f64::try_from(a)? / f64::try_from(b)?;
+        Ok::<_, Error>(if is_whole { quotient.floor() } else { quotient })
+    });
+    engine.add_filter("_map", |list: Vec<Value>, key: &str| {
+        list.iter().map(|it| it.get_attr(key)).collect::<Result<Vec<_>, _>>()
+    });
+    engine.add_filter("_slice", |text: String, start: i64, length: Option<usize>| {
+        let start = if start < 0 { text.chars().count() as i64 + start } else { start };
+        text.chars().skip(start.max(0) as usize).take(length.unwrap_or(1)).collect::<String>()
+    });
+    engine.add_filter("_truncate", |text: String, length: usize, end: Option<String>| {
+        let end = end.unwrap_or_else(|| "...".into());
+        let kept =
+            text.chars().take(length.saturating_sub(end.chars().count())).collect::<String>();
+        if text.chars().count() <= length { text } else { kept + &end }
+    });
+    engine.add_filter("date", |text: &str, form: &str| {
+        let day = Day::parse(text, None)
+            .filter(|day| day.has_year && day.readings.iter().all(|it| it.0 == day.readings[0].0));
+        let day = day.ok_or_else(|| failure(format!("{text:?} is not plainly one day")))?;
+        jiff::fmt::strtime::format(form, day.readings[0].0)
+            .map_err(|error| failure(error.to_string()))
+    });
+}
+
+/// A result as it is printed. `None` if it is no single value.
+pub fn printed(value: &Value) -> Option<String> {
+    match value.kind() {
+        ValueKind::Number if !value.is_integer() => {
+            let number = f64::try_from(value.clone()).ok().filter(|it| it.is_finite())?;
+            // Binary fractions leave dust in the last places.
+            Some(format!("{number:.9}").trim_end_matches('0').trim_end_matches('.').to_owned())
+        }
+        ValueKind::Number | ValueKind::String | ValueKind::Bool => {
+            Some(value.to_string()).filter(|it| it.len() < LONGEST)
+        }
+        ValueKind::Seq => Some(
+            value.try_iter().ok()?.map(|it| printed(&it)).collect::<Option<Vec<_>>>()?.join(", "),
+        ),
+        _ => None,
+    }
+}

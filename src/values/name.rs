@@ -1,0 +1,58 @@
+//! The parts of a person's name.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+static TITLE: LazyLock<Regex> = pattern!(
+    r"^(?:(?:Mrs?|Ms|Mx|Miss|Dr|Prof(?:essor)?|Sir|Dame|Rev|Capt|Cllr|Hon)\.? )+|(?:,? (?:Jr|Sr|II|III|IV|PhD|MD|Esq)\b\.?)+$"
+);
+static PARTICLE: LazyLock<Regex> =
+    pattern!(r"(?i)^(?:al|bin|d[aeiou]|d[ao]s|de[lnr]|della|el|l[ae]|te[nr]|v[ao]n)$");
+/// Common family names of the countries where that comes first.
+static FAMILY_FIRST: LazyLock<Regex> = pattern!(
+    r"^(?:Wang|Li|Zhang|Liu|Chen|Yang|Huang|Zhao|Wu|Zhou|Xu|Sun|Ma|Zhu|Hu|Guo|He|Lin|Gao|Luo|Zheng|Liang|Xie|Wong|Chan|Tan|Lim|Ng|Kim|Lee|Park|Choi|Jung|Kang|Cho|Yoon|Nguy[eễ]n|Tr[aầ]n|L[eê]|Ph[aạ]m|Ho[aà]ng|Sato|Suzuki|Takahashi|Tanaka|Watanabe|Ito|Yamamoto|Nakamura|Yamada|Kobayashi|Nagy|Kov[aá]cs|T[oó]th|Szab[oó])$"
+);
+
+/// Each way to part a name into the first name and the surname, likeliest first.
+pub fn parts(name: &str) -> Vec<(String, String)> {
+    let name = TITLE.replace_all(name.trim(), "");
+    if let Some((family, given)) = name.split_once(", ") {
+        return vec![(given.split(' ').next().unwrap_or(given).into(), family.into())];
+    }
+    let words = Vec::from_iter(name.split_whitespace());
+    let is_word = |word: &&str| word.chars().all(|c| c.is_alphabetic() || "-'’.".contains(c));
+    let ([first, .., last], true) = (&words[..], words.len() <= 5 && words.iter().all(is_word))
+    else {
+        return Vec::new();
+    };
+    let from = |index: usize| ((*first).to_owned(), words[index..].join(" "));
+    let reversed = (words[1..].join(" "), (*first).to_owned());
+    let is_shouted = |word: &str| {
+        word.len() > 2 && !word.contains(char::is_lowercase) && word.contains(char::is_uppercase)
+    };
+    let is_initial = |word: &&str| word.trim_end_matches('.').chars().count() == 1;
+    let (end, middle) = (words.len() - 1, &words[1..words.len() - 1]);
+    match middle.iter().position(|word| PARTICLE.is_match(word)) {
+        _ if is_shouted(first) && !is_shouted(last) => vec![reversed],
+        _ if is_shouted(last) && !is_shouted(first) => vec![from(end)],
+        _ if FAMILY_FIRST.is_match(first) || first.starts_with(|c| c >= '\u{2E80}') => {
+            vec![reversed, from(end)]
+        }
+        Some(particle) => vec![from(particle + 1)],
+        None if middle.iter().all(is_initial) => vec![from(end)],
+        None => vec![from(end), from(end - 1)],
+    }
+}
+
+/// Those of `Ada van Quill-Roe` are `AQR`.
+pub fn initials(name: &str) -> Option<String> {
+    let name = TITLE.replace_all(name.trim(), "");
+    let ordered = name
+        .split_once(", ")
+        .map_or(name.to_string(), |(family, given)| format!("{given} {family}"));
+    let letters = ordered
+        .split([' ', '-'])
+        .filter_map(|word| word.chars().next().filter(|c| c.is_uppercase()));
+    Some(letters.collect::<String>()).filter(|it| it.chars().count() > 1)
+}
