@@ -12,7 +12,7 @@ use crate::{
     cancel::Cancel,
     fetch::{Download, Progress, Source},
     project::Config,
-    runtime::{self, Settings},
+    runtime::{self, Device, Settings},
     wording::{Search, Writer},
 };
 
@@ -91,12 +91,23 @@ fn library(settings: &Settings) -> Result<(String, Option<PathBuf>)> {
         )
     };
     let found = runtime::find_runtime(settings)?.with_context(missing)?;
-    Ok(("ONNX Runtime loads, with telemetry off".to_owned(), Some(found.path)))
+    let telemetry = match cfg!(windows) {
+        true => "off, though Windows may record that it started",
+        false => "off",
+    };
+    Ok((format!("ONNX Runtime loads, with telemetry {telemetry}"), Some(found.path)))
 }
 
 fn bundle(settings: &Settings) -> Result<(String, Option<PathBuf>)> {
-    let (source, precisions) =
-        (Source::find(settings.model.as_deref())?, settings.precisions(settings.device));
+    let source = Source::find(settings.model.as_deref())?;
+    // `auto` builds the bundle of whichever device it finds.
+    let is_built = |device: &Device| {
+        source.folder(settings.precisions(*device)[0]).is_ok_and(|it| it.exists())
+    };
+    let devices =
+        if settings.device == Device::Auto { &[Device::Cpu, Device::Cuda][..] } else { &[] };
+    let precisions =
+        settings.precisions(devices.iter().copied().find(is_built).unwrap_or(settings.device));
     let downloads: Vec<_> = runtime::downloads(settings)
         .iter()
         .map(|download| format!("; it downloads {download}"))

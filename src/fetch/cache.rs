@@ -13,9 +13,11 @@ use anyhow::{Context, Result};
 use super::Progress;
 use crate::cancel::Cancel;
 
-/// A path from the environment, where an empty value counts as none.
+/// A path from the environment, where an empty value counts as none and `~` is the home folder.
 pub fn env_path(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    let path = PathBuf::from(env::var_os(name).filter(|value| !value.is_empty())?);
+    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+    Some(in_home.unwrap_or(path))
 }
 
 pub fn folder() -> Result<PathBuf> {
@@ -35,7 +37,8 @@ pub fn lock(target: &Path, progress: &dyn Progress, cancel: &Cancel) -> Result<F
     let path = target.with_added_extension("lock");
     let open = || {
         fs::create_dir_all(path.with_file_name(""))?;
-        File::options().create(true).append(true).open(&path)
+        // Windows locks no file that is open only for appending.
+        File::options().create(true).truncate(false).read(true).write(true).open(&path)
     };
     let file =
         open().with_context(|| format!("cannot write to the cache at {}", path.display()))?;

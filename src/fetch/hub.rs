@@ -1,7 +1,7 @@
 //! The Hugging Face hub: its files, its token, and the standard cache, in which encoders are kept.
 
 use std::{
-    env, fs,
+    env, fs, io,
     path::{Path, PathBuf},
 };
 
@@ -18,6 +18,10 @@ use crate::cancel::Cancel;
 const NETWORK: &str =
     "check the network, HTTPS_PROXY and HF_ENDPOINT, then run `lacuna model pull`";
 
+/// The commits at which the built-in encoders have their pinned files.
+const REVISIONS: [(&str, &str); 1] =
+    [("answerdotai/ModernBERT-base", "8949b909ec900327062f0ebf497f51aef5e6f0c8")];
+
 /// A file in a repository.
 pub struct File<'a> {
     pub repository: &'a str,
@@ -31,7 +35,7 @@ pub struct File<'a> {
 
 impl File<'_> {
     /// Has `run` make the request, and explains its failure.
-    pub fn get(&self, run: impl FnOnce(&Request<'_>) -> Result<()>) -> Result<()> {
+    pub fn get<T>(&self, run: impl FnOnce(&Request<'_>) -> Result<T>) -> Result<T> {
         let Self { repository, revision, file, .. } = self;
         let name = format!("{file} of {repository}");
         ensure!(
@@ -42,10 +46,10 @@ impl File<'_> {
         let endpoint =
             endpoint.as_deref().unwrap_or("https://huggingface.co").trim_end_matches('/');
         let url = format!("{endpoint}/{repository}/resolve/{revision}/{file}");
-        let token = variable("HF_TOKEN").filter(|_| !self.is_public);
+        let token = (!self.is_public).then(token).flatten();
         let request = Request::new(&url, &name, self.sha256, self.size);
         run(&Request { token: token.as_deref(), ..request }).map_err(|error| {
-            let advice = match error.downcast_ref().map(|Refused(status)| status.as_u16()) {
+            let advice = match error.downcast_ref().map(|it: &Refused| it.status.as_u16()) {
                 _ if self.is_public => NETWORK,
                 Some(401 | 403) if token.is_some() => {
                     "check the name, and that HF_TOKEN may read it"
@@ -136,9 +140,46 @@ fn locate(
     }
     let (sha256, size) = (Some(&*digest.sha256), Size::Exactly(digest.bytes));
     let is_public = wanted.cause == Cause::FirstRun;
-    File { repository: name, revision: "main", file, sha256, size, is_public }
-        .get(|request| download(request, &places[0], progress, cancel))?;
+    let get = |revision| {
+        File { repository: name, revision, file, sha256, size, is_public }
+            .get(|request| download(request, &places[0], progress, cancel))
+    };
+    // A mirror may have no revision but the newest.
+    let pinned = REVISIONS.iter().find(|it| it.0 == name && is_public).map(|it| it.1);
+    let (commit, is_main) = match pinned.map(get) {
+        Some(Ok(_)) => (pinned.map(String::from), false),
+        Some(Err(error))
+            if error
+                .downcast_ref::<Refused>()
+                .is_none_or(|it| !it.status.is_client_error() || it.status.as_u16() == 429) =>
+        {
+            return Err(error);
+        }
+        _ => (get("main")?.commit, true),
+    };
+    if let Some(commit) = commit.as_deref().or(pinned) {
+        // Lacuna itself needs only the blob.
+        _ = share(&places[0], commit, file, is_main);
+    }
     Ok(places.swap_remove(0))
+}
+
+/// Puts a blob where the hub's own clients look for it.
+fn share(blob: &Path, commit: &str, file: &str, is_main: bool) -> io::Result<()> {
+    let repository = blob.ancestors().nth(2).unwrap_or(blob);
+    let (snapshot, main) =
+        (repository.join("snapshots").join(commit), repository.join("refs/main"));
+    fs::create_dir_all(&snapshot)?;
+    if is_main || !main.exists() {
+        fs::create_dir_all(repository.join("refs")).and_then(|()| fs::write(main, commit))?;
+    }
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(
+        Path::new("../../blobs").join(blob.file_name().unwrap_or_default()),
+        snapshot.join(file),
+    );
+    #[cfg(not(unix))]
+    fs::hard_link(blob, snapshot.join(file))
 }
 
 /// Where the file may be: first where Lacuna puts it, then where other clients do.
@@ -150,11 +191,19 @@ fn candidates(name: &str, file: &str, digest: &Digest) -> Result<Vec<PathBuf>> {
     Ok(std::iter::once(blob).chain(snapshots.map(|entry| entry.path().join(file))).collect())
 }
 
+fn home() -> Option<PathBuf> {
+    let caches = env_path("XDG_CACHE_HOME").or_else(|| Some(dirs::home_dir()?.join(".cache")));
+    env_path("HF_HOME").or_else(|| Some(caches?.join("huggingface")))
+}
+
+/// From the environment, or from the file that the hub's own `login` writes.
+fn token() -> Option<String> {
+    let file = || env_path("HF_TOKEN_PATH").or_else(|| Some(home()?.join("token")));
+    let stored = || Some(fs::read_to_string(file()?).ok()?.trim().to_owned());
+    variable("HF_TOKEN").or_else(stored).filter(|token| !token.is_empty())
+}
+
 fn cache_folder() -> Result<PathBuf> {
-    let home = || {
-        let caches = env_path("XDG_CACHE_HOME").or_else(|| Some(dirs::home_dir()?.join(".cache")));
-        env_path("HF_HOME").or_else(|| Some(caches?.join("huggingface")))
-    };
     let folder = env_path("HF_HUB_CACHE").or_else(|| Some(home()?.join("hub")));
     folder.context("there is no home folder for this user; set HF_HOME to a folder")
 }

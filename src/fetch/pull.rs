@@ -116,7 +116,8 @@ impl Remote {
         progress: &dyn Progress,
         cancel: &Cancel,
     ) -> Result<()> {
-        let run = |request: &Request<'_>| download_alone(request, target, progress, cancel);
+        let run =
+            |request: &Request<'_>| download_alone(request, target, progress, cancel).map(drop);
         match &self.address.place {
             Place::Url(url) => run(&Request::new(url.as_str(), url.as_str(), sha256, size)),
             Place::Hub { repository, revision, file } => {

@@ -12,7 +12,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ort::{
     ep::{CUDA, ExecutionProvider},
     memory::{AllocationDevice, AllocatorType, MemoryInfo, MemoryType},
-    session::{Session, builder::SessionBuilder},
+    session::{
+        Session,
+        builder::{AutoDevicePolicy, SessionBuilder},
+    },
     value::{DynValue, Tensor},
 };
 
@@ -53,7 +56,8 @@ pub fn options(
             Device::Cuda => {
                 builder.with_execution_providers([CUDA::default().build().error_on_failure()])?
             }
-            Device::Auto | Device::Cpu => builder,
+            // Left to itself, `ort` would pick a device, such as CoreML on Apple Silicon.
+            Device::Auto | Device::Cpu => builder.with_auto_device(AutoDevicePolicy::PreferCPU)?,
         })
     };
     configure().map_err(|error| anyhow!("{error}"))

@@ -137,8 +137,24 @@ fn load_named(path: &Path) -> Result<Runtime> {
 }
 
 fn load(path: &Path) -> Result<Runtime> {
-    let environment = ort::init_from(path)?.with_telemetry(false).build()?;
+    let environment = ort::init_from(path)
+        .map_err(|error| explain(path, error.into()))?
+        .with_telemetry(false)
+        .build()?;
     // Its errors come back as values; logged too, they would be said twice.
     environment.set_log_level(LogLevel::Fatal);
     Ok(Runtime { path: path.to_owned(), environment })
+}
+
+/// `ort` keeps only the top of the loader's error, and on Windows the reason is under that.
+fn explain(path: &Path, error: anyhow::Error) -> anyhow::Error {
+    // SAFETY: `ort` has just tried to load the same library.
+    let Err(reason) = (unsafe { libloading::Library::new(path) }) else { return error };
+    let reason = anyhow::Error::new(reason);
+    match cfg!(windows) {
+        true => {
+            anyhow!("{reason:#}; it needs Microsoft's Visual C++ Redistributable, so install that")
+        }
+        false => reason,
+    }
 }

@@ -45,15 +45,35 @@ impl Model {
         }
         let runtime = ensure_runtime(settings, progress, cancel)?;
         let on = |device| Self::load_on(device, &source, &runtime, settings, progress, cancel);
+        // A missing library or an unsupported GPU shows only when a graph runs.
+        let tried = |device| on(device).and_then(|model| model.warm_up().map(|()| model));
         match settings.device {
-            Device::Auto if has_nvidia_driver() || graph::has_cuda_provider() => on(Device::Cuda)
-                .or_else(|error| {
+            Device::Auto if has_nvidia_driver() || graph::has_cuda_provider() => {
+                tried(Device::Cuda).or_else(|error| {
                     cancel.check()?;
-                    Ok(Self { fallback: Some(format!("{error:#}")), ..on(Device::Cpu)? })
-                }),
+                    Ok(Self { fallback: Some(format!("{error:#}")), ..tried(Device::Cpu)? })
+                })
+            }
             Device::Auto | Device::Cpu => on(Device::Cpu),
-            Device::Cuda => on(Device::Cuda),
+            Device::Cuda => tried(Device::Cuda),
         }
+    }
+
+    /// Runs the graph once, on a text of one blank.
+    fn warm_up(&self) -> Result<()> {
+        let Specials { start, end, blank } = self.manifest.specials;
+        let question = [(vec![start, blank, end], vec![1])];
+        let ran = match self.manifest.architecture {
+            Architecture::Adapter(_) => self.adapter().words(&question).map(drop),
+            Architecture::Classifier(_) => self.classify(&[&[blank]]).map(drop),
+            _ => scratch::words(&self.graph, &question).map(drop),
+        };
+        ran.with_context(|| {
+            match self.manifest.architecture.convolves() && self.device == Device::Cuda {
+                true => "the model does not run on CUDA, where it needs cuDNN 9".to_owned(),
+                false => format!("the model does not run on the device `{}`", self.device),
+            }
+        })
     }
 
     fn load_on(
@@ -71,7 +91,7 @@ impl Model {
                 graph::has_cuda_provider(),
                 "{path} has no CUDA provider; run `lacuna model pull --device cuda` and restart"
             );
-            options().context("cannot use CUDA, which needs CUDA 13 and cuDNN 9")?;
+            options().context("cannot use CUDA, which needs CUDA 13")?;
         }
         let bundle = source.ensure(&settings.precisions(device), progress, cancel)?;
         let name = &bundle.manifest.name;

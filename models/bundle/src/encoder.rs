@@ -75,7 +75,7 @@ impl Encoder {
 }
 
 fn read_config(path: &Path) -> Result<EncoderConfig> {
-    let json: serde_json::Value = serde_json::from_slice(&fs::read(path)?)?;
+    let mut json: serde_json::Value = serde_json::from_slice(&fs::read(path)?)?;
     let kind = &json["model_type"];
     ensure!(
         kind == "modernbert",
@@ -84,5 +84,76 @@ fn read_config(path: &Path) -> Result<EncoderConfig> {
     for key in ["attention_bias", "mlp_bias", "norm_bias", "classifier_bias"] {
         ensure!(json[key] != true, "encoders with `{key}` are not supported");
     }
-    Ok(serde_json::from_value(json)?)
+    for key in ["hidden_activation", "classifier_activation"] {
+        let name = &json[key];
+        ensure!(
+            name.is_null() || name == "gelu",
+            "only `gelu` is supported, and its `{key}` is {name}"
+        );
+    }
+    // Version 5 of transformers names each layer's kind, and gives each kind its rotation.
+    for (key, kind) in
+        [("global_rope_theta", "full_attention"), ("local_rope_theta", "sliding_attention")]
+    {
+        let rope = json["rope_parameters"][kind].clone();
+        let scaling = &rope["rope_type"];
+        ensure!(
+            scaling.is_null() || scaling == "default",
+            "its `rope_type` {scaling} is not supported"
+        );
+        if !rope["rope_theta"].is_null() {
+            json[key] = rope["rope_theta"].clone();
+        }
+    }
+    let kinds = json["layer_types"].as_array().into_iter().flatten();
+    let is_global = Vec::from_iter(kinds.map(|kind| kind == "full_attention"));
+    if json["global_attn_every_n_layers"].is_null() && !is_global.is_empty() {
+        let second = is_global.iter().skip(1).position(|it| *it);
+        json["global_attn_every_n_layers"] = second.map_or(is_global.len(), |it| it + 1).into();
+    }
+    let config: EncoderConfig = serde_json::from_value(json)?;
+    let is_regular = is_global.iter().enumerate().all(|(layer, it)| *it == config.is_global(layer));
+    ensure!(is_regular, "its `layer_types` must have full attention at regular steps");
+    Ok(config)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn read(change: impl Fn(&mut Value)) -> Result<EncoderConfig> {
+        let (full, sliding) = ("full_attention", "sliding_attention");
+        let mut json = json!({
+            "model_type": "modernbert", "hidden_size": 8, "intermediate_size": 8, "norm_eps": 1e-5,
+            "num_attention_heads": 2, "num_hidden_layers": 4, "local_attention": 128,
+            "hidden_activation": "gelu", "layer_types": [full, sliding, sliding, full],
+            "rope_parameters": {
+                full: {"rope_theta": 160000.0, "rope_type": "default"},
+                sliding: {"rope_theta": 10000.0, "rope_type": "default"},
+            },
+        });
+        change(&mut json);
+        let file = tempfile::NamedTempFile::new()?;
+        fs::write(&file, json.to_string())?;
+        read_config(file.path())
+    }
+
+    #[test]
+    fn a_config_of_transformers_5_is_read_and_checked() {
+        let config = read(|_| {}).unwrap();
+        let found =
+            (config.global_attn_every_n_layers, config.global_rope_theta, config.local_rope_theta);
+        assert_eq!(found, (3, 160_000.0, 10_000.0));
+        for (pointer, value, cause) in [
+            ("/hidden_activation", "silu", "`hidden_activation` is \"silu\""),
+            ("/rope_parameters/full_attention/rope_type", "yarn", "`rope_type`"),
+            ("/layer_types/0", "sliding_attention", "regular steps"),
+        ] {
+            let error =
+                read(|json| *json.pointer_mut(pointer).unwrap() = value.into()).unwrap_err();
+            assert!(error.to_string().contains(cause), "{error}");
+        }
+    }
 }

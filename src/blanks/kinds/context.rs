@@ -28,6 +28,7 @@ pub(super) struct Habits<'a> {
     variables: OnceCell<HashSet<&'a str>>,
     has_links: OnceCell<bool>,
     has_types: OnceCell<bool>,
+    has_usage: OnceCell<bool>,
 }
 
 impl<'a> Habits<'a> {
@@ -48,6 +49,15 @@ impl<'a> Habits<'a> {
     fn has_types(&self) -> bool {
         let types = ["{string}", "{boolean}", "{integer}", "{Object}", "{Function}"];
         *self.has_types.get_or_init(|| self.holds(&types))
+    }
+
+    /// A manual writes what a command takes as `[<file>...]` or `--depth=<n>`, and a family of names
+    /// as `<NAME>_DIR`.
+    pub fn has_usage(&self) -> bool {
+        static USAGE: LazyLock<Regex> = pattern!(
+            r"(?m)\[<[a-z][\w -]*>[\]. ]|\[--?[a-z]|(?:^|[\s`'])--?[a-zA-Z][\w-]*\[?[= ]?\[?<[a-z]|[A-Z]_<[\w-]+>|<[\w-]+>_[A-Z]|^SYNOPSIS|^\S.*>::$"
+        );
+        *self.has_usage.get_or_init(|| USAGE.is_match(self.text))
     }
 
     fn holds(&self, any: &[&str]) -> bool {

@@ -223,11 +223,27 @@ impl Search<'_, '_> {
             {
                 Evidence::Field
             }
+            _ if !verbatim && !self.rules.is_template && self.is_metavariable(kind, label) => {
+                return None;
+            }
             _ if is_quotation => context::in_guillemets(label)?,
             Some(block) => context::in_prose(markup, &self.habits, block, kind, &range, label)?,
             None => context::in_code(kind, label, label::evidence(label)?)?,
         };
         Some((blank(range, kind, Some(label.to_owned())), evidence))
+    }
+
+    /// In a manual, `<file>` and `[NO_CACHE]` describe syntax, and only `[Company Name]` or an
+    /// instruction asks for anything.
+    fn is_metavariable(&self, kind: Kind, label: &str) -> bool {
+        let is_title = label.contains(' ')
+            && label.starts_with(char::is_uppercase)
+            && label.contains(char::is_lowercase);
+        let asks = match label::evidence(label) {
+            Some(Evidence::Instruction) => true,
+            evidence => evidence == Some(Evidence::Field) && (is_title || kind == Kind::Bracket),
+        };
+        kind != Kind::Brace && !asks && self.habits.has_usage()
     }
 }
 

@@ -1,108 +1,73 @@
-//! One HTTP request and its redirects. They are followed here because the client's own rule for
-//! passing a token on ignores the port.
+//! One HTTP request. Its redirects are followed here, because the hub says on the way what the file is.
 
-use std::{
-    io::Read,
-    sync::{
-        Arc,
-        mpsc::{self, Receiver, SyncSender},
-    },
-    thread,
-    time::Duration,
-};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use ureq::{
-    Agent, Body,
-    http::{Response, StatusCode},
-    tls::{RootCerts, TlsConfig},
-};
+use reqwest::{Client, Response, StatusCode, redirect::Policy};
 use url::Url;
 
 const MOST_REDIRECTS: usize = 10;
 
-pub enum Event {
-    /// The body follows.
-    Started {
-        /// From the offset asked for, not from the start of the file.
-        resumed: bool,
-        length: Option<u64>,
-        /// The whole file's, which the hub gives for large files.
-        sha256: Option<String>,
-    },
-    Data(Vec<u8>),
+/// What the hub says of a file.
+#[derive(Default)]
+pub struct Announced {
+    /// Only for a large one.
+    pub sha256: Option<String>,
+    pub commit: Option<String>,
 }
 
 /// The server answered with an error.
 #[derive(Debug, thiserror::Error)]
-#[error("the server answered {0}")]
-pub struct Refused(pub StatusCode);
-
-/// Reads on a thread of its own, because a blocked socket can be neither cancelled nor timed.
-pub fn fetch(url: &str, token: Option<&str>, offset: u64) -> Receiver<Result<Event>> {
-    let (sender, events) = mpsc::sync_channel(16);
-    let (url, token) = (url.to_owned(), token.map(str::to_owned));
-    thread::spawn(move || {
-        if let Err(error) = stream(&url, token.as_deref(), offset, &sender) {
-            sender.send(Err(error)).ok();
-        }
-    });
-    events
+#[error("the server answered {status}")]
+pub struct Refused {
+    pub status: StatusCode,
+    pub retry_after: Option<Duration>,
 }
 
-fn stream(
-    url: &str,
-    token: Option<&str>,
-    offset: u64,
-    events: &SyncSender<Result<Event>>,
-) -> Result<()> {
-    let (response, sha256) = get(Url::parse(url)?, token, offset)?;
-    let status = response.status();
-    if status == StatusCode::RANGE_NOT_SATISFIABLE && offset > 0 {
-        return stream(url, token, 0, events);
-    }
-    ensure!(status.is_success(), Refused(status));
-    let resumed = status == StatusCode::PARTIAL_CONTENT;
-    let mut event = Event::Started { resumed, length: response.body().content_length(), sha256 };
-    let mut body = response.into_body().into_reader();
-    while events.send(Ok(event)).is_ok() {
-        let mut bytes = vec![0; 1 << 17];
-        let count = body.read(&mut bytes).context("the connection broke")?;
-        if count == 0 {
-            break;
-        }
-        bytes.truncate(count);
-        event = Event::Data(bytes);
-    }
-    Ok(())
-}
-
-/// The last response, and the SHA-256 that one on the way announced.
-fn get(
+/// The response for a file from an offset on or, unless its status is 206, from the start.
+pub async fn get(
     mut url: Url,
     mut token: Option<&str>,
-    offset: u64,
-) -> Result<(Response<Body>, Option<String>)> {
-    let (agent, mut sha256) = (agent(), None);
+    mut offset: u64,
+) -> Result<(Response, Announced)> {
+    // ring lacks post-quantum key exchange, but the alternative makes every `cargo install`
+    // compile a large C library.
+    #[allow(deprecated)]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let agent = concat!("lacuna/", env!("CARGO_PKG_VERSION"));
+    let client =
+        Client::builder().redirect(Policy::none()).connect_timeout(Duration::from_secs(30));
+    let (client, mut announced) = (client.user_agent(agent).build()?, Announced::default());
     for _ in 0..=MOST_REDIRECTS {
-        let mut request = agent.get(url.as_str());
+        let mut request = client.get(url.clone());
         if offset > 0 {
             request = request.header("Range", format!("bytes={offset}-"));
         }
         if let Some(token) = token {
-            request = request.header("Authorization", format!("Bearer {token}"));
+            request = request.bearer_auth(token);
         }
-        let response = request.call()?;
-        let header = |name| response.headers().get(name)?.to_str().ok();
-        let tag = header("x-linked-etag").map(|tag| tag.trim_matches('"').to_ascii_lowercase());
-        sha256 = sha256.or(tag.filter(|tag| super::is_sha256(tag)));
-        let Some(location) = header("location").filter(|_| response.status().is_redirection())
-        else {
-            return Ok((response, sha256));
+        let response = request.send().await.map_err(reqwest::Error::without_url)?;
+        let (status, header) =
+            (response.status(), |name| response.headers().get(name)?.to_str().ok());
+        let digits = |name, count| {
+            let value = header(name)?.trim_matches('"').to_ascii_lowercase();
+            (value.len() == count && value.bytes().all(|it| it.is_ascii_hexdigit()))
+                .then_some(value)
         };
-        let next = redirect(&url, location)?;
-        token = token.filter(|_| next.origin() == url.origin());
-        url = next;
+        announced.sha256 = announced.sha256.or(digits("x-linked-etag", 64));
+        announced.commit = announced.commit.or(digits("x-repo-commit", 40));
+        if let Some(location) = header("location").filter(|_| status.is_redirection()) {
+            let next = redirect(&url, location)?;
+            token = token.filter(|_| next.origin() == url.origin());
+            url = next;
+        } else if status == StatusCode::RANGE_NOT_SATISFIABLE && offset > 0 {
+            offset = 0;
+        } else {
+            let retry_after =
+                header("retry-after").and_then(|it| it.parse().ok()).map(Duration::from_secs);
+            ensure!(status.is_success(), Refused { status, retry_after });
+            return Ok((response, announced));
+        }
     }
     bail!("the server redirected more than {MOST_REDIRECTS} times")
 }
@@ -112,22 +77,4 @@ pub(super) fn redirect(from: &Url, location: &str) -> Result<Url> {
     let (old, new) = (from.scheme(), next.scheme());
     ensure!(new == "https" || new == old, "the server redirected from {old} to {new}");
     Ok(next)
-}
-
-fn agent() -> Agent {
-    // ring lacks post-quantum key exchange, but the alternative makes every `cargo install`
-    // compile a large C library.
-    #[allow(deprecated)]
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .build();
-    Agent::config_builder()
-        .tls_config(tls)
-        .max_redirects(0)
-        .http_status_as_error(false)
-        .timeout_connect(Some(Duration::from_secs(30)))
-        .user_agent(concat!("lacuna/", env!("CARGO_PKG_VERSION")))
-        .build()
-        .new_agent()
 }
