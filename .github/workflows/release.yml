@@ -34,6 +34,7 @@ jobs:
         with:
           node-version: 22
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
+      # On Linux this builds for glibc 2.28, and fails if the binary needs a newer one.
       - run: python release/build
       - uses: actions/upload-artifact@v7
         with:
