@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 
 VALIDATION = Path(__file__).parent.parent / "models/reader/validation"
 BLANK = re.compile("⟦([^¦]*)¦(.*?)⟧")
-WANTS = {"?": "absent", "!": "absent", "~": "wording", "*": "draft", "=": "derived", "/": "derived"}
+WANTS = {"?": "absent", "!": "absent", "~": "wording", "*": "draft", "=": "derived", "/": "choice"}
 BINS = 10
 
 
@@ -89,6 +89,13 @@ def compare(text: str, accepted: list[str]) -> str:
     return "partly" if got and overlaps else "wrong"
 
 
+def covers(draft: str, clauses: list[str]) -> str:
+    """A draft is right if it has most of the words of at least half of the clauses."""
+    words, *wanted = (re.findall(r"\w+", it.casefold()) for it in [draft, *clauses])
+    held = sum(3 * sum(word in words for word in it) >= 2 * len(it) for it in wanted)
+    return "right" if 2 * held >= len(clauses) else "wrong"
+
+
 def judge(case: Case, blanks: list[Any]) -> Iterator[Result]:
     found = {(blank["line"], blank["column"]): blank for blank in blanks}
     for match in BLANK.finditer(case.template):
@@ -96,12 +103,16 @@ def judge(case: Case, blanks: list[Any]) -> Iterator[Result]:
         blank = found.get((len(before), len(before[-1]) + 1), {})
         answers = match[2].split("¦")
         want = WANTS.get(answers[0], "copy")
-        accepted = {"copy": answers, "derived": answers[1:2]}.get(want, [])
+        accepted = {"copy": answers, "derived": answers[1:2], "choice": answers[1:2]}.get(want, [])
         fills, candidates = blank.get("fills", [])[:1], blank.get("candidates", [])
         outcomes = [compare(it["text"], accepted) for it in fills + candidates]
+        if want == "draft":
+            outcomes = [covers(it["text"], answers[1:]) for it in fills + candidates]
+        elif want == "choice":
+            outcomes = [it.replace("partly", "wrong") for it in outcomes]
         best = next((it for it in fills + candidates if it["source"]), None)
         is_read = best and want in ("copy", "absent") and best["confidence"] not in (0.99, 1.0)
-        shown = [(it["text"], round(it["confidence"], 2)) for it in fills + candidates]
+        shown = [(it["text"], round(it["confidence"], 2), it["origin"]) for it in fills + candidates]
         yield Result(
             want,
             outcomes[0] if fills else "left",
@@ -128,6 +139,11 @@ def summary(results: list[Result]) -> dict[str, float]:
         "right": percent(count["copy", "right"], total["copy"]),
         "precision": percent(facts["right"] + facts["partly"], facts.total() - facts["left"]),
         "offered": percent(sum(it.offered for it in results if it.want == "copy"), total["copy"]),
+        **{
+            f"{want}_{outcome}": percent(count[want, outcome], total[want])
+            for want in ("derived", "choice", "draft")
+            for outcome in ("right", "wrong")
+        },
         "wording_filled": percent(count["wording", "wrong"], total["wording"]),
         "calibration_error": round(error / max(sum(map(len, bins)), 1), 3),
     }
@@ -139,9 +155,9 @@ def accuracy(lacuna: str, files: list[Path], failures: bool, flags: list[str]) -
         paths = [save(case, Path(root, str(index))) for index, case in enumerate(cases)]
         documents = fill(lacuna, paths, flags)
     results = [it for pair in zip(cases, documents, strict=True) for it in judge(*pair)]
-    goals = {"copy": "right", "wording": "wrong"}
+    goals = {"absent": "left", "wording": "wrong"}
     for result in results if failures else []:
-        if result.outcome != goals.get(result.want, "left"):
+        if result.outcome != goals.get(result.want, "right"):
             print(result.outcome, result.line)
     print(json.dumps(summary(results)))
 

@@ -106,6 +106,7 @@ pub(super) struct Block {
 #[derive(Clone, Debug)]
 pub struct Row {
     pub table: u32,
+    pub(super) number: u32,
     pub cells: Vec<Range<usize>>,
 }
 
@@ -210,7 +211,11 @@ impl<'a> Markup<'a> {
     pub fn start_cell_at(&mut self, range: Range<usize>) {
         match self.rows.last_mut().filter(|_| self.next_cell.column > 0) {
             Some(row) => row.cells.push(range),
-            None => self.rows.push(Row { table: self.next_cell.table, cells: vec![range] }),
+            None => self.rows.push(Row {
+                table: self.next_cell.table,
+                number: self.next_cell.row,
+                cells: vec![range],
+            }),
         }
         self.start_cell();
     }
@@ -235,6 +240,13 @@ impl<'a> Markup<'a> {
     pub fn block_at(&self, at: usize) -> Option<&Block> {
         let index = self.blocks.partition_point(|block| block.range.end <= at);
         self.blocks.get(index).filter(|block| block.range.start <= at)
+    }
+
+    /// The cell that holds a place, whether or not it has any text.
+    pub fn cell_at(&self, at: usize) -> Option<Cell> {
+        let row = self.rows[..self.rows.partition_point(|row| row.cells[0].start <= at)].last()?;
+        let column = row.cells.iter().position(|cell| cell.start <= at && at <= cell.end)?;
+        Some(Cell { table: row.table, row: row.number, column: column as u32 })
     }
 
     /// The character before `at`, unless it is syntax.

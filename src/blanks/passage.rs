@@ -54,8 +54,10 @@ pub fn passages(text: &str, format: Format, blanks: &[Blank]) -> Vec<Passage> {
 /// The blocks with the blanks in each. A blank outside every block, as in code, gets its own.
 fn group(markup: &Markup, blanks: &[Blank]) -> Vec<(Block, Vec<usize>)> {
     let blocks = markup.blocks.iter().flat_map(|block| split_fields(markup, block));
-    let own_block =
-        |blank: &Blank| Block { range: blank.range.clone(), kind: BlockKind::Paragraph };
+    let own_block = |blank: &Blank| Block {
+        range: blank.range.clone(),
+        kind: markup.cell_at(blank.range.start).map_or(BlockKind::Paragraph, BlockKind::Cell),
+    };
     let mut pieces: Vec<_> = blocks.map(|block| (block, None)).collect();
     pieces.extend(blanks.iter().enumerate().map(|(index, blank)| (own_block(blank), Some(index))));
     pieces.sort_by_key(|(block, _)| block.range.start);

@@ -74,7 +74,9 @@ impl Finding<'_> {
     /// The blank as it is typed, or what stands before an empty one.
     pub fn name(&self) -> String {
         let prompt = self.around.0.split('|').rfind(|it| !it.trim().is_empty()).unwrap_or_default();
-        if self.text.is_empty() {
+        if self.text.is_empty() && prompt.is_empty() {
+            "an empty cell".to_owned()
+        } else if self.text.is_empty() {
             format!("the room after “{}”", prompt.trim())
         } else {
             self.text.to_owned()

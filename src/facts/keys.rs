@@ -93,6 +93,12 @@ impl<'a> Names<'a> {
         let (mut found, (spelling, confidence)) =
             with_key(&spellings, &sources.collect::<Vec<_>>())?;
 
+        // A key of its own outranks those inside the records of a list.
+        let is_in_record =
+            |field: &&Field| field.path.iter().any(|key| key.parse::<usize>().is_ok());
+        if !found.iter().all(is_in_record) {
+            found.retain(|field| !is_in_record(field));
+        }
         // Of `buyer.name` and `seller.name`, the blank means the one that its sentence speaks of.
         let near: HashSet<String> =
             [self.frame.before, self.frame.after].into_iter().flat_map(words).collect();

@@ -36,8 +36,14 @@ impl Links {
         for members in namesakes.into_values().filter(|members| members.len() > 1) {
             let (label, _) = &labels[blanks[members[0]].label.as_deref().unwrap_or_default()];
             // A template engine gives a variable one value, whatever it is called.
-            let are_variables =
-                members.iter().all(|&it| matches!(blanks[it].kind, Kind::Mustache | Kind::Pattern));
+            let is_variable = |blank: &Blank| match blank.kind {
+                Kind::Brace => {
+                    blank.label.as_deref().is_some_and(|it| !it.contains([' ', '|', '/']))
+                }
+                Kind::Angle => text[blank.range.clone()].starts_with('«'),
+                kind => matches!(kind, Kind::Mustache | Kind::Pattern),
+            };
+            let are_variables = members.iter().all(|&it| is_variable(&blanks[it]));
             // An instruction or a choice is answered anew each time.
             let typed = blanks[members[0]].label.as_deref().and_then(Choice::of);
             let is_instruction = match typed {

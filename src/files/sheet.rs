@@ -82,7 +82,9 @@ impl Sheet {
             });
             let shown = |value: f64| match code {
                 "General" if value.fract() == 0.0 => value.to_string(),
-                _ => ssfmt::format(value, code, &options).unwrap_or_else(|_| value.to_string()),
+                // A spreadsheet rounds the decimal that it shows, which may be a hair above the binary.
+                _ => ssfmt::format(value * (1.0 + f64::EPSILON), code, &options)
+                    .unwrap_or_else(|_| value.to_string()),
             };
             let text = match cell.get_value() {
                 DataRef::Int(value) => shown(*value as f64),
@@ -108,8 +110,19 @@ impl Sheet {
         let book =
             content.xml.root().all("spreadsheet").next().context("it is not a spreadsheet")?;
         let tables = Vec::from_iter(book.children().filter(|it| it.name() == "table"));
+        let hiding = content
+            .xml
+            .root()
+            .all("table-properties")
+            .filter(|it| it.attribute("display").is_some_and(|it| it == "false"));
+        let hiding = Vec::from_iter(hiding.map(|it| it.parent().attribute("name")));
+        let is_visible = |table: &Element| !hiding.contains(&table.attribute("style-name"));
         let names = tables.iter().map(|it| it.attribute("name").unwrap_or_default().into());
-        let (index, mut sheet) = Self::choose(&Vec::from_iter(names), name, 0)?;
+        let (index, mut sheet) = Self::choose(
+            &Vec::from_iter(names),
+            name,
+            tables.iter().position(is_visible).unwrap_or(0),
+        )?;
         let mut top = 0;
         for row in tables[index].all("table-row") {
             let (height, mut left) = (count(row, "number-rows-repeated"), 0);

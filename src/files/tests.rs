@@ -3,7 +3,10 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use anyhow::Result;
+
 use super::*;
+use crate::edit::Edit;
 
 fn fill(file: &TextFile, text: &str) -> [Edit; 1] {
     let start = file.text().find("___").unwrap();

@@ -2,7 +2,7 @@
 
 use super::{Document, candidates::distinct, reading::Reading};
 use crate::{
-    blanks::Choice,
+    blanks::{Choice, Format},
     facts::{Making, Value, words},
     values::is_same,
 };
@@ -33,9 +33,24 @@ pub fn by_value(choice: &Choice, value: &Value) -> Option<Value> {
         .texts()
         .find(|it| is_same(it, &value.text))
         .map(|it| Value { text: it.to_owned(), ..value.clone() });
-    named.or_else(|| {
-        choice.texts().find(|it| is_same(it, meant)).map(|it| chosen(it, value.clone()))
-    })
+    // Of `allowed/not allowed`, `no` picks the one that is negated.
+    let is_negated = |option: &&str| words(option).iter().any(|it| it == "not");
+    let is_polar = choice.options.len() == 2 && choice.texts().filter(is_negated).count() == 1;
+    let is_meant = |option: &&str| {
+        is_same(option, meant)
+            || is_polar && is_same(if is_negated(option) { "no" } else { "yes" }, meant)
+    };
+    named.or_else(|| choice.texts().find(is_meant).map(|it| chosen(it, value.clone())))
+}
+
+/// Whether a blank cannot take a key's value that is none of its options. `[City/Town]` lists
+/// kinds of value, not values, and a key may then be called by one of them.
+pub fn rules_out(document: &Document, blank: usize, choice: &Choice, value: &Value) -> bool {
+    let has_bars = document.blanks()[blank].label.as_ref().is_some_and(|it| it.contains(" | "));
+    let key = value.excerpt.strip_suffix(&value.text).and_then(|it| it.strip_suffix(": "));
+    let is_other = |key: &str| choice.texts().all(|it| !key.contains(&it.to_lowercase()));
+    let lists_values = has_bars || choice.texts().all(|it| !it.contains(char::is_uppercase));
+    has_bars && document.format() == Format::Word || lists_values && key.is_some_and(is_other)
 }
 
 /// The pronoun that a key such as `pronouns: she/her` gives.

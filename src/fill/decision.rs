@@ -10,14 +10,14 @@ use super::{
     choose,
     derive::{
         self, AMBIGUOUS, operands,
-        tables::{self, Operand},
+        tables::{self, Formula, Operand},
     },
     draft, logic,
     reading::{Reading, Readings},
     repeat::{self, Repeat},
 };
 use crate::{
-    blanks::{self, Choice, Format, Kind},
+    blanks::{self, Choice, Kind},
     cancel::Cancel,
     facts::{Keyed, Making, Value},
     reader::Want,
@@ -150,20 +150,16 @@ impl<'a> Decider<'a> {
             (_, Some(choice)) if let Some(option) = choose::by_value(&choice, value) => {
                 vec![option]
             }
-            // A drop-down takes nothing else.
-            (_, Some(choice))
-                if document.format() == Format::Word
-                    && document.blanks()[blank]
-                        .label
-                        .as_ref()
-                        .is_some_and(|it| it.contains(" | "))
-                    && choice.options.len() > 1 =>
-            {
-                Vec::new()
-            }
+            (_, Some(choice)) if choose::rules_out(document, blank, &choice, value) => Vec::new(),
             _ => vec![value.clone()],
         };
         Ok(match decision {
+            Decision::Copy(value)
+                if let Some(choice) =
+                    self.choice(blank).filter(|_| form.is_none() && formed(&value).is_empty()) =>
+            {
+                Decision::Leave(Reason::NoOption(value, choice.options.join(", ")), Vec::new())
+            }
             Decision::Copy(value) => settled(formed(&value))
                 .unwrap_or(Decision::Leave(Reason::OtherForm(value.clone()), vec![value])),
             Decision::Leave(reason, values) => {
@@ -187,25 +183,28 @@ impl<'a> Decider<'a> {
         let mut formulas =
             linked.iter().filter_map(|&it| tables::formula(document, self.repeats(), it));
         let (Some(formula), None) = (formulas.next(), formulas.next()) else { return Ok(None) };
-        let mut inputs = Vec::new();
+        Ok(settled(self.work_out(formula, linked[0])?))
+    }
+
+    /// Nothing unless every operand is known.
+    fn work_out(&mut self, formula: Formula, blank: usize) -> Result<Vec<Value>> {
+        let (document, mut inputs) = (self.document, Vec::new());
         for (operand, is_taken_off) in formula.operands {
-            let mut value = match operand {
-                Operand::Known(value) => value,
-                Operand::Blank(blank) => match self.decide(blank)? {
-                    Decision::Copy(value) => tables::in_place(document, blank, value),
-                    _ => return Ok(None),
+            let value = match operand {
+                Operand::Known(value) => Some(value),
+                Operand::Result(inner) => self.work_out(inner, blank)?.pop(),
+                Operand::Blank(other) => match self.decide(other)? {
+                    Decision::Copy(value) => Some(tables::in_place(document, other, value)),
+                    _ => None,
                 },
             };
+            let Some(mut value) = value else { return Ok(Vec::new()) };
             if is_taken_off && !value.text.contains(['-', '−', '(']) {
                 value.text.insert(0, '-');
             }
             inputs.push(value);
         }
-        Ok(settled(derive::calculated(
-            formula.operation,
-            &inputs,
-            derive::setting(document, linked[0]),
-        )))
+        Ok(derive::calculated(formula.operation, &inputs, derive::setting(document, blank)))
     }
 
     /// The value before it is put in the form that its label states. `names` are those it may have then.
@@ -214,6 +213,17 @@ impl<'a> Decider<'a> {
             (self.document, linked[0], &linked[..linked.len().min(PLACES)]);
         let keyed = places.iter().find_map(|&place| document.keyed(place));
         let keyed = keyed.or_else(|| names.iter().find_map(|name| document.keyed_as(blank, name)));
+        // `vat: 20%` is not the value of `€[VAT]`, but what it follows from.
+        let is_input = |it: &Keyed| matches!(&it.values[..], [only] if derive::is_only_an_input(document, blank, only));
+        let keyed = keyed.filter(|it| {
+            !is_input(it)
+                || document
+                    .name(blank)
+                    .and_then(|name| {
+                        derive::keys::derive(document, blank, &name, Default::default())
+                    })
+                    .is_none()
+        });
         if let Some(keyed) = keyed.as_ref().filter(|it| !it.is_doubtful && !it.may_be_outdated) {
             return Ok(by_key(keyed));
         }
@@ -338,7 +348,10 @@ impl<'a> Decider<'a> {
                     && cell.text.split(' ').count() < 8
             })
         };
-        values.retain(|value| !notes.is_matched || !is_cell(value));
+        values.retain(|value| {
+            !(notes.is_matched && is_cell(value)
+                || derive::is_only_an_input(self.document, blank, value))
+        });
         let rivals: Vec<Value> =
             values.iter().filter(|it| it.confidence >= RIVAL).cloned().collect();
         // One sentence, said twice with different values.

@@ -125,6 +125,8 @@ pub enum Reason {
     Ambiguous,
     #[error("{} cannot be put in the form that it asks for", quote(.0))]
     OtherForm(Value),
+    #[error("{} is none of its options: {}", quote(.0), .1)]
+    NoOption(Value, String),
     #[error("some records of its list lack it")]
     Incomplete,
     #[error("its filter cannot be applied: {0}")]
@@ -149,6 +151,7 @@ impl Reason {
                 | Self::Filter(_)
                 | Self::Ambiguous
                 | Self::OtherForm(_)
+                | Self::NoOption(..)
         )
     }
 }

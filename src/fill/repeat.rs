@@ -34,7 +34,8 @@ pub fn find(document: &Document) -> Vec<Repeat> {
     let (text, outline) = (document.text(), document.outline());
     let rows = outline.rows.iter().filter_map(|row| Some(row.cells.first()?.start));
     let mut lines = Vec::from_iter(
-        rows.chain(outline.items.iter().map(|it| it.start)).map(|at| blanks::whole_line(text, at)),
+        rows.chain(outline.items.iter().map(|it| it.start))
+            .map(|at| with_inner_lines(text, blanks::whole_line(text, at))),
     );
     lines.sort_by_key(|line| line.start);
     lines.dedup();
@@ -49,6 +50,17 @@ pub fn find(document: &Document) -> Vec<Repeat> {
         Some(Repeat { range, line, blanks, records })
     };
     lines.chunk_by(|a, b| a.end == b.start && shape(a) == shape(b)).filter_map(repeat).collect()
+}
+
+/// A line with those that are indented under it.
+fn with_inner_lines(text: &str, mut line: Range<usize>) -> Range<usize> {
+    let indent = |at: usize| text[at..].len() - text[at..].trim_start_matches([' ', '\t']).len();
+    while indent(line.end) > indent(line.start)
+        && !text[blanks::whole_line(text, line.end)].trim().is_empty()
+    {
+        line.end = blanks::whole_line(text, line.end).end;
+    }
+    line
 }
 
 fn stems(name: &str) -> Vec<String> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::{
-    Document, Models,
+    Document, Models, Options,
     decision::{Decider, Decision},
 };
 use crate::{
@@ -29,12 +29,13 @@ impl Reader for StandIn {
             notes.find(text).map(|at| Span { piece: None, range: at..at + text.len(), probability })
         };
         let copies: Vec<Span> = spans.iter().filter_map(span).collect();
-        let declines = 1.0 - copies.iter().map(|it| it.probability).sum::<f64>();
+        let declines = if want == Want::Choice { 0.495 } else { 1.0 }
+            - copies.iter().map(|it| it.probability).sum::<f64>();
         let actions = Actions {
             wants: Want::ALL.map(|it| f64::from(it == want)),
             declines,
             copies,
-            options: Vec::new(),
+            options: if want == Want::Choice { vec![0.005, 0.5] } else { Vec::new() },
         };
         Ok(canvas
             .iter()
@@ -59,7 +60,7 @@ fn file(name: &str, text: &str) -> TextFile {
 }
 
 fn notes(text: &str) -> Notes {
-    Notes::read(None, &[("n.md".to_owned(), file("n.md", text))]).unwrap()
+    Notes::read(None, &[("n.md".to_owned(), file("n.md", text).into())]).unwrap()
 }
 
 fn decisions(template: &str, notes: Notes, models: &StandIn) -> String {
@@ -68,9 +69,10 @@ fn decisions(template: &str, notes: Notes, models: &StandIn) -> String {
         Document::new(template.into(), Format::Markdown, blanks, Arc::new(notes)),
         Cancel::default(),
     );
-    let mut decider = Decider::new(models, &document, 0.75, &cancel);
+    let options = Options::default();
+    let mut decider = Decider::new(models, &document, &options, &cancel);
     let show = |blank| match decider.decide(blank).unwrap() {
-        Decision::Copy(value) => format!("{} ({})", value.text, value.source),
+        Decision::Copy(value) => format!("{} ({})", value.text, value.provenance()),
         Decision::Write => "write".to_owned(),
         Decision::Leave(reason, values) => {
             format!("{reason} {:?}", Vec::from_iter(values.iter().map(|it| &it.text)))
@@ -96,14 +98,14 @@ fn keys_need_no_model() {
     assert_eq!(
         decisions(template, notes("Fee: $40\nLimit: <5\nLimit: >5"), &ABSENT),
         "40 (n.md:1); \"$40\" (n.md:1) does not agree with the \"___ °C\" of the document []; \
-         it has a filter or a format, which Lacuna does not apply []; $40 (n.md:1); \
+         4 (fee | slice: 1 (n.md:1)); $40 (n.md:1); \
          the sources disagree: \"<5\" (n.md:2), \">5\" (n.md:3) [\"<5\", \">5\"]; it is a line to sign on []"
     );
 }
 
 #[test]
 fn a_row_outranks_the_notes_and_an_empty_cell_stays_empty() {
-    let table = Table::read(&file("r.csv", "Name,Amount Due\nAda,"), &["name".into()]).unwrap();
+    let table = Table::of_text(&file("r.csv", "Name,Amount Due\nAda,"), &["name".into()]).unwrap();
     let notes = notes("Name: Bo\nAmount due: 5\nCity: Ashby").with_row(&table.rows[0]);
     assert_eq!(
         decisions("Dear [Name], pay [Amount Due] in [City]. Thank you, [Name].", notes, &ABSENT),
@@ -158,7 +160,7 @@ fn nothing_is_copied_into_a_sum_a_choice_or_another_language() {
         "It is $5 each.",
         Want::Calculation,
         &[("$5", 0.97)],
-        r#"it wants a value that must be worked out ["$5"]"#,
+        "it wants a value that must be worked out []",
     );
     let foreign = r#"the text is not English, so the reader only offers values ["Ada"]"#;
     check(
@@ -197,4 +199,51 @@ fn a_value_is_found_wherever_it_lies_in_long_notes() {
             &format!("7731 (n.md:{})", lines + 1),
         );
     }
+}
+
+#[test]
+fn code_calculates_with_what_the_reader_points_at() {
+    let prose = "It took 14 hours.\nWe charge €75 an hour, and start on 3 May 2027 for six weeks.";
+    let working = "€1,050 (14 hours × €75 an hour (n.md:1, n.md:2))";
+    check("In all [Cost].", prose, Want::Product, &[("€75", 0.5), ("14 hours", 0.48)], working);
+    let end = "14 June 2027 (3 May 2027 + six weeks (n.md:2))";
+    check("Until [Date].", prose, Want::Sum, &[("six weeks", 0.5), ("3 May 2027", 0.48)], end);
+    let unsure = r#"it wants a value that must be worked out ["€1,050"]"#;
+    check("In all [Cost].", prose, Want::Product, &[("€75", 0.9), ("14 hours", 0.02)], unsure);
+}
+
+#[test]
+fn an_option_needs_evidence_and_a_pronoun_needs_a_pronoun() {
+    let prose = "Maria cannot come, so turn it down.";
+    let evidence: &[_] = &[("turn it down", 0.48)];
+    check(
+        "It is [approved/rejected].",
+        prose,
+        Want::Choice,
+        evidence,
+        "rejected (“turn it down” (n.md:1))",
+    );
+    check(
+        "It is [approved/rejected].",
+        prose,
+        Want::Choice,
+        &[],
+        "it is a choice for you to make []",
+    );
+    check(
+        "Ask if [he/she] can.",
+        prose,
+        Want::Choice,
+        evidence,
+        "it is a choice for you to make []",
+    );
+}
+
+#[test]
+fn a_draft_keeps_the_order_and_the_negations_of_the_notes() {
+    let prose = "Bo: we did not lose any data\nlunch?\nCy: checkout was down for an hour";
+    let clauses: &[_] =
+        &[("Cy: checkout was down for an hour", 0.5), ("lose any data", 0.47), ("lunch", 0.01)];
+    let items = "- Not lose any data\n- Checkout was down for an hour (n.md:1, n.md:3)";
+    check("- [Describe the impact]", prose, Want::Draft, clauses, items);
 }

@@ -130,7 +130,12 @@ impl Amount {
         };
         let (whole, cents) = (self.number.trunc(), self.number.fract() * Decimal::ONE_HUNDRED);
         let [one, many, cent, more] = match self.unit.map(|unit| unit.name) {
-            _ if self.number.is_sign_negative() || !cents.fract().is_zero() => return None,
+            _ if self.number.is_sign_negative()
+                || self.number.scale() > 2
+                || !cents.fract().is_zero() =>
+            {
+                return None;
+            }
             Some("$" | "USD" | "CAD" | "AUD" | "NZD" | "SGD" | "HKD") => {
                 ["dollar", "dollars", "cent", "cents"]
             }

@@ -1,9 +1,12 @@
 //! Arithmetic on values as they are written. What is not plainly right gives no result.
 
+use std::sync::LazyLock;
+
 use jiff::{
     ToSpan, Unit as Period,
     civil::{Date, Weekday},
 };
+use regex::Regex;
 use rust_decimal::Decimal;
 
 use super::{
@@ -191,6 +194,11 @@ fn between(start: &str, end: &str, setting: Setting) -> Option<Worked> {
     });
     let dates = Vec::from_iter(same.filter(|(a, b)| a <= b));
     if let Some((from, to)) = Clock::parse(start).zip(Clock::parse(end)) {
+        static ZONE: LazyLock<Regex> = pattern!(r"\b(?:[A-Z]{1,3}T|UTC)\b|[+-]\d\d:?\d\d$|Z$");
+        let [first, second] = [start, end].map(|it| ZONE.find(it).map(|it| it.as_str()));
+        if first.zip(second).is_some_and(|(a, b)| a != b) {
+            return None;
+        }
         let seconds = from.time.duration_until(to.time).as_secs();
         if days.is_some() {
             let spans = dates.iter().map(|(a, b)| a.duration_until(*b).as_secs() + seconds);

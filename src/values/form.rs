@@ -89,27 +89,30 @@ impl Form {
         }
     }
 
+    /// Whether a text is a date as this form writes it.
+    pub fn is_form_of(&self, text: &str) -> bool {
+        let Self::Date(form) = self else { return false };
+        jiff::fmt::strtime::parse(form, text)
+            .is_ok_and(|it| it.to_string(form).is_ok_and(|it| it == text))
+    }
+
     /// A value that already has the form comes back as it is.
     pub fn apply(&self, whole: &str, setting: Setting) -> Option<Worked> {
         let same = || Worked::any_of([whole.to_owned()]);
         let is_one_word = !whole.contains(' ') && !whole.starts_with(|c| c >= '\u{2E80}');
         match self {
             Self::FirstName | Self::Surname if is_one_word => same(),
-            Self::FirstName => {
-                Worked::any_of(name::parts(whole).into_iter().map(|(first, _)| first))
-            }
-            Self::Surname if name::parts(whole).is_empty() && whole.split(' ').count() == 2 => {
-                Worked::any_of(whole.rsplit(' ').next().map(String::from))
-            }
+            Self::FirstName => Worked::any_of(
+                name::parts(whole).into_iter().map(|(first, _)| first).filter(|it| !it.is_empty()),
+            ),
+
             Self::Surname => Worked::any_of(name::parts(whole).into_iter().map(|(_, last)| last)),
             Self::Initials if !whole.contains(char::is_lowercase) && whole.len() <= 8 => same(),
             Self::Initials => Worked::any_of(name::initials(whole)),
             Self::Words if !whole.contains(char::is_numeric) => same(),
             Self::Words => Worked::any_of(Amount::parse(whole)?.in_words()),
             Self::Date(form) => {
-                let is_in_form = jiff::fmt::strtime::parse(form, whole)
-                    .is_ok_and(|it| it.to_string(form).is_ok_and(|it| it == whole));
-                if is_in_form {
+                if self.is_form_of(whole) && Day::parse(whole, None).is_none() {
                     return same();
                 }
                 let day = Day::parse(whole, setting.today).filter(|it| it.has_year)?;

@@ -35,6 +35,14 @@ pub struct Day {
 impl Day {
     /// `today` is the date of the notes, which gives `tomorrow` and `next Friday` a meaning.
     pub fn parse(text: &str, today: Option<Date>) -> Option<Self> {
+        static RANGE: LazyLock<Regex> = pattern!(
+            r"(?i)\b\d\d?(?:st|nd|rd|th)? ?(?:[-–/&]|to|or|and) ?\d\d?(?:st|nd|rd|th)?(?: [a-z]{3}|,|$)"
+        );
+        let count = FIGURES.find_iter(text).count()
+            + DAY_FIRST.find_iter(text).count().max(MONTH_FIRST.find_iter(text).count());
+        if count > 1 || !FIGURES.is_match(text) && RANGE.is_match(text) {
+            return None;
+        }
         let readings = if let Some(found) = FIGURES.captures(text) {
             let (_, [first, mark, second, third]) = found.extract();
             let year = if third.len() == 4 { "%Y" } else { "%y" };
@@ -46,7 +54,13 @@ impl Day {
             let read = |form: String| {
                 Some((Date::strptime(&form, [first, second, third].join(mark)).ok()?, form))
             };
-            forms.into_iter().filter_map(|form| read(form.join(mark))).collect()
+            // Two digits far from now may be those of either century.
+            let centuries = |(date, form): (Date, String)| {
+                let is_far = form.ends_with("%y") && (2040..2069).contains(&date.year());
+                let earlier = date.checked_sub(100.years()).ok().filter(|_| is_far);
+                earlier.into_iter().chain([date]).map(move |it| (it, form.clone()))
+            };
+            forms.into_iter().filter_map(|form| read(form.join(mark))).flat_map(centuries).collect()
         } else if let Some((found, is_day_first)) =
             DAY_FIRST.captures(text).zip(Some(true)).or(MONTH_FIRST.captures(text).zip(Some(false)))
         {
@@ -132,12 +146,25 @@ impl Term {
             r"(?:\b(\d+(?:\.\d+)?|[a-z]+ty[ -][a-z]+|[a-z]+\b)\)?[ -]?)(?:calendar |business |working |full )?(fortnight|years?|yrs?|months?|mos?|weeks?|wks?|days?|nights?|hours?|hrs?|h|minutes?|mins?|m)(?:\b|(\d\d?)m?\b)"
         );
         static NET: LazyLock<Regex> = pattern!(r"^net[ -]?(\d+)(?: days)?$");
-        static VAGUE: LazyLock<Regex> =
-            pattern!(r"half|\d ?(?:-|–|to|or) ?\d|\bper\b|\p{Sc}|end of");
+        // Anything more, such as `at least` or `after delivery`, is a condition.
+        static REST: LazyLock<Regex> = pattern!(
+            r"^(?:(?:net|within|for|in|a|an|the|every) )*#(?:(?:,? and)? ?#)*['’]?s?(?: (?:from|of|after) (?:the )?(?:date of )?invoice(?: date)?| [a-z]{3,})?\.?$"
+        );
+        static BOUND: LazyLock<Regex> = pattern!(
+            r"\b(?:eom|minimum|maximum|max|plus|ago|early|earlier|before|prior|rolling)\b"
+        );
         let text =
             NET.replace(&text.to_lowercase(), "$1 days").replace("half an hour", "30 minutes");
+        // `twelve (12) months` says it twice.
+        let text = text
+            .split_once(" (")
+            .filter(|(_, rest)| rest.starts_with(char::is_numeric))
+            .map_or(&*text, |it| it.1);
+        if !REST.is_match(&PART.replace_all(text, "#")) || BOUND.is_match(text) {
+            return None;
+        }
         let mut span = Span::new();
-        for part in PART.captures_iter(&text).take_while(|_| !VAGUE.is_match(&text)) {
+        for part in PART.captures_iter(text) {
             let count = match &part[1] {
                 "a" | "an" => Decimal::ONE,
                 typed => Amount::parse(typed)?.number,

@@ -1,11 +1,16 @@
 //! `lacuna fill`, `eval`, `model` and `doctor`, run as a user runs them.
 
 mod default_model;
+mod derive;
 mod documents;
+mod logic;
 mod phrases;
+mod review;
 mod rewriting;
 mod scoring;
 mod setup;
+mod sources;
+mod word;
 
 use std::{
     fs,
@@ -56,10 +61,42 @@ impl Folder {
         command
     }
 
+    /// `lacuna fill` with a model that does not exist, so that it fails if a blank needs one.
+    fn by_keys(&self, arguments: &[&str]) -> Outcome {
+        run(self.lacuna(&["fill", "--model", "absent"]).args(arguments))
+    }
+
     /// `lacuna fill` with the tiny model.
     fn tiny(&self, arguments: &[&str]) -> Outcome {
         run(self.lacuna(&["fill", "--model", &fixture("bundle")]).args(arguments))
     }
+}
+
+/// Fills a template of this name from YAML, with no model.
+fn from_yaml(name: &str, template: &str, yaml: &str) -> Outcome {
+    Folder::new().with(name, template).with("n.yaml", yaml).by_keys(&[name, "--notes", "n.yaml"])
+}
+
+fn zipped(parts: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in parts {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, text.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// The XML of an office file's relationships, from their kinds and targets.
+fn relationships(all: &[(&str, &str)]) -> String {
+    let link = |(index, (kind, target)): (usize, &(&str, &str))| {
+        format!(
+            r#"<Relationship Id="rId{index}" Target="{target}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}"/>"#
+        )
+    };
+    let links: String = all.iter().enumerate().map(link).collect();
+    format!(
+        r#"<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{links}</Relationships>"#
+    )
 }
 
 #[derive(Debug)]

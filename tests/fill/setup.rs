@@ -5,6 +5,7 @@ mod consent;
 mod downloads;
 #[path = "../support/host.rs"]
 mod host;
+mod network;
 mod removal;
 
 use std::{collections::BTreeMap, net::TcpListener, sync::OnceLock, thread};
@@ -28,9 +29,14 @@ impl Folder {
     fn fresh(&self, arguments: &[&str]) -> Command {
         let mut command = self.lacuna(arguments);
         command.env("LACUNA_CACHE", self.path("cache")).env("HF_HOME", self.path("hf"));
-        for name in
-            ["HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "LACUNA_ONNXRUNTIME", "ORT_DYLIB_PATH"]
-        {
+        for name in [
+            "HF_HUB_CACHE",
+            "HF_HUB_OFFLINE",
+            "HF_TOKEN",
+            "HF_TOKEN_PATH",
+            "LACUNA_ONNXRUNTIME",
+            "ORT_DYLIB_PATH",
+        ] {
             command.env_remove(name);
         }
         command

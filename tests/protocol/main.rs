@@ -8,6 +8,7 @@ mod fills;
 mod first_run;
 mod lifecycle;
 mod navigation;
+mod review;
 mod rewriting;
 mod settings;
 mod sync;

@@ -94,10 +94,20 @@ fn escape(spot: &Spot, fill: &str) -> Option<String> {
     let starts_block = spot.starts_line() || spot.before.ends_with('[');
     let is_spaced =
         escaped.get(digits + 1..).is_some_and(|it| it.is_empty() || it.starts_with([' ', '=']));
-    // A bracket or a stop would go on with a call just before the blank.
+    if spot.before.trim_start().starts_with("/ ") && !spot.before.contains(':') {
+        escaped = escaped.replace(':', r"\:");
+    }
+    if spot.after.starts_with(['*', '/']) && escaped.ends_with('/') && !escaped.ends_with(r"\/") {
+        escaped.insert(escaped.len() - 1, '\\');
+    }
+    // It would go on with code just before the blank, or start a comment with the sign there.
+    let follows_code = spot.before.rsplit(' ').next().is_some_and(|it| it.contains('#'))
+        || spot.before.ends_with([')', ']']);
+    let joins = follows_code && escaped.starts_with(['(', '.'])
+        || spot.before.ends_with(['*', '/']) && escaped.starts_with('/');
     if starts_block && is_spaced && escaped[digits..].starts_with(marks) {
         escaped.insert(digits, '\\');
-    } else if spot.before.ends_with([')', ']']) && escaped.starts_with(['(', '.']) {
+    } else if joins {
         escaped.insert(0, '\\');
     }
     Some(escaped)

@@ -30,13 +30,13 @@ fn cells(markup: &Markup, rules: &Rules, is_template: bool, rows: &[Row]) -> Vec
     let text = markup.text;
     let typed =
         |row: &Row, column: usize| row.cells.get(column).map_or("", |it| text[it.clone()].trim());
-    let is_named = |name: &str| name.contains(char::is_alphabetic);
+    let is_named = |name: &str| name.contains(char::is_alphabetic) && !name.contains(['{', '[']);
     let width = rows[0].cells.len();
     // Word has no mark for a header, and a table of keys needs none.
     let is_keys = width == 2 && (typed(&rows[0], 1).is_empty() || !markup.conventions.is_markdown);
     let body = &rows[usize::from(!is_keys || !typed(&rows[0], 1).is_empty())..];
     let is_open = |column: usize| body.iter().all(|row| typed(row, column).is_empty());
-    let is_form = is_template || (1..width).all(is_open);
+    let is_form = width > 1 && (is_template || (1..width).all(is_open));
     let mut found = Vec::new();
     for (index, row) in body.iter().enumerate() {
         let (name, is_record) = (typed(row, 0), is_open(0));
@@ -49,8 +49,9 @@ fn cells(markup: &Markup, rules: &Rules, is_template: bool, rows: &[Row]) -> Vec
                 || column == 1 && width == 2 && (rules.expects(Some(name)) || rules.is_template);
             let is_row = if is_record { index == 0 } else { is_named(name) && name.len() < 80 };
             // A parser makes up the cells that a short row lacks.
-            let is_drawn = text[cell.end..].starts_with(['|', ' '])
-                && cell.start > row.cells[0].start.saturating_sub(1);
+            let is_apart =
+                column.checked_sub(1).is_none_or(|left| row.cells[left].end < cell.start);
+            let is_drawn = text[cell.end..].starts_with(['|', ' ']) && is_apart;
             if is_drawn && (is_asked || is_form && is_open(column) && is_named(header) && is_row) {
                 found.push(cell.start + usize::from(!cell.is_empty()));
             }
@@ -87,7 +88,15 @@ fn prompts(markup: &Markup, rules: &Rules, is_template: bool) -> Vec<usize> {
                 && !markup.conventions.is_word
                 && name.starts_with(char::is_lowercase)
         });
-        if is_text && is_last && !is_wrapped && name.split(' ').count() <= 4 {
+        let follows_one = found.last().is_some_and(|&(at, ..): &(usize, _, _)| {
+            text[at..line.start].trim().is_empty() && text[at..line.start].len() < 4
+        });
+        let is_apart = lines::below(text, &line).next().is_none_or(|it| !is_filled(&it));
+        if is_text
+            && (is_last || follows_one && is_apart)
+            && !is_wrapped
+            && name.split(' ').count() <= 4
+        {
             let is_field = label::evidence(name) == Some(Evidence::Field);
             found.push((
                 prompt.get(2).map_or(line.end, |it| it.end()),

@@ -87,7 +87,8 @@ pub(super) fn evidence(label: &str) -> Option<Evidence> {
     // `name: value` and `add_item` are code; `TODO: add it` and `your_name` are not.
     let is_command = ["insert", "tbd", "todo", "your"].contains(&first)
         || label.get(first.len()..).is_some_and(|rest| rest.starts_with(' '));
-    let has_example = label.contains(" e.g.") || label.starts_with("e.g.");
+    let has_example = [" e.g.", "(e.g.", "(for example"].iter().any(|it| label.contains(it))
+        || label.starts_with("e.g.");
     let is_marked =
         ["REQUIRED: ", "Optional: ", "OPTIONAL: "].iter().any(|mark| label.starts_with(mark));
     let instructs = INSTRUCTIONS.has(first) && is_command

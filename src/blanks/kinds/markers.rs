@@ -46,7 +46,9 @@ pub(super) fn find_doubtful(markup: &Markup, is_template: bool, blanks: &mut Vec
             && !after.starts_with(|c| is_word(c) || "?=!".contains(c));
         let is_value = before.trim_end_matches([' ', '*']).ends_with([':', '|']);
         let ends = after.starts_with(['.', ',']) || text.len() < 600;
-        if is_signed || is_alone && (is_value || is_template || ends) {
+        if is_signed
+            || is_alone && !after.starts_with(" operator") && (is_value || is_template || ends)
+        {
             blanks.push(unlabelled(marks, Kind::Marker));
         }
     }

@@ -22,7 +22,10 @@ pub(super) fn variables(text: &str) -> HashSet<&str> {
         words.next().filter(|word| ["for", "set", "assign", "capture"].contains(word))?;
         words.next()
     };
-    memchr::memmem::find_iter(text.as_bytes(), "{%").filter_map(binding).collect()
+    // Inside these, Go's dot is another value.
+    static REBINDS: LazyLock<Regex> = pattern!(r"\{\{-? ?(?:range|with|define) ");
+    let dot = REBINDS.is_match(text).then_some("");
+    memchr::memmem::find_iter(text.as_bytes(), "{%").filter_map(binding).chain(dot).collect()
 }
 
 /// The label of what stands in double braces after `before`, without its filters or format.
@@ -38,8 +41,9 @@ pub(super) fn label(
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
     let root = name.split(['.', ' ', '[']).next()?;
     // Go's templates start a name with a dot, and so do the pages that site generators fill.
-    if let Some(field) =
-        name.strip_prefix('.').filter(|it| !it.contains(['.', ' ']) && NAME.is_match(it))
+    if let Some(field) = name
+        .strip_prefix('.')
+        .filter(|it| !it.contains(['.', ' ']) && NAME.is_match(it) && !variables.contains(root))
     {
         return Some(field.to_owned());
     }

@@ -227,6 +227,16 @@ impl Search<'_, '_> {
                 return None;
             }
             _ if is_quotation => context::in_guillemets(label)?,
+            Some(_)
+                if self.rules.is_template
+                    && label
+                        .split(' ')
+                        .filter(|it| it.len() > 2 && it.chars().all(char::is_alphabetic))
+                        .count()
+                        > 2 =>
+            {
+                Evidence::Field
+            }
             Some(block) => context::in_prose(markup, &self.habits, block, kind, &range, label)?,
             None => context::in_code(kind, label, label::evidence(label)?)?,
         };

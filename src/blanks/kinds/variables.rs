@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::label::{self, Evidence};
 use crate::blanks::markup::{Markup, Role};
-use crate::blanks::{Blank, Kind, Rules};
+use crate::blanks::{Blank, Kind, Rules, Words};
 
 static MARKED: LazyLock<Regex> = pattern!(
     r"\*\|([A-Z]\w*)\|\*|\$\{([A-Za-z][\w.]*)\}|%%([A-Za-z]\w*)%%|%([A-Z][A-Z\d_]+|[a-z]+(?:_[a-z\d]+)+)%"
@@ -15,6 +15,12 @@ static MARKED: LazyLock<Regex> = pattern!(
 static BARE: LazyLock<Regex> =
     pattern!(r#"(?-u)\b([A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+)\b(["'*`]* *[:=(])?"#);
 static BRACED: LazyLock<Regex> = pattern!(r"[^${]\{[A-Za-z][\w.]*\}");
+
+/// The system's own variables, which a manual may mention.
+static ENVIRONMENT: Words =
+    Words::new("APPDATA HOME LANG LOCALAPPDATA PATH PWD SHELL TEMP TMP USERPROFILE");
+/// A command or a path, in which a name in lower case is a value and no identifier.
+static ARGUMENT: LazyLock<Regex> = pattern!(r"(?:/|\b(?:cd|clone|install|mkdir|run|pull) )$");
 
 pub(super) fn find(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
     let (text, mut doubtful, others) = (markup.text, Vec::new(), blanks.len());
@@ -31,7 +37,7 @@ pub(super) fn find(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
         } else {
             role == Role::Prose || role.is_verbatim()
         };
-        if !is_read || sign == "$" && has_braces {
+        if !is_read || sign == "$" && has_braces || ENVIRONMENT.has(name) && !rules.is_template {
             continue;
         }
         let blank = Blank {
@@ -79,5 +85,18 @@ fn bare(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
             found.push(Blank { range, kind: Kind::Mustache, label, verbatim: role.is_verbatim() });
         }
     }
-    blanks.extend(found.into_iter().filter(|blank| !own.contains(&text[blank.range.clone()])));
+    // Code has names of its own in lower case, unless the document uses one as a value too.
+    let is_value = |blank: &&Blank| {
+        let before = &text
+            [text.floor_char_boundary(blank.range.start.saturating_sub(10))..blank.range.start];
+        !matches!(markup.role(blank.range.start), Role::Code | Role::Literal)
+            || !text[blank.range.clone()].contains(char::is_lowercase)
+            || blank.label.as_ref().is_some_and(|it| it.len() < blank.range.len())
+            || ARGUMENT.is_match(before)
+            || rules.is_template
+    };
+    let values =
+        HashSet::<&str>::from_iter(found.iter().filter(is_value).map(|it| &text[it.range.clone()]));
+    let counts = |name: &str| values.contains(name) && !own.contains(name);
+    blanks.extend(found.into_iter().filter(|blank| counts(&text[blank.range.clone()])));
 }

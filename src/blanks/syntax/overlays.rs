@@ -16,6 +16,7 @@ pub fn template_logic(markup: &mut Markup) {
     let text = markup.text;
     let mut spans = [
         ("{% comment %}", "{% endcomment %}", Role::Comment),
+        ("{% raw %}", "{% endraw %}", Role::Comment),
         ("{% highlight", "{% endhighlight", Role::Literal),
         ("{{< highlight", "{{< /highlight", Role::Literal),
         ("{%", "%}", Role::Syntax),

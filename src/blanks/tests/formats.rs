@@ -76,7 +76,7 @@ fn template_logic() {
         &[
             "{% if name %}Hi «{{ name | upcase }}»{% endif %}{# the ___ #}",
             "{{#if paid}}Thanks{{else}}Pay «{{amount as \"0.00\"}}»{{/if}} {{> footer}} {{! a ___ }}",
-            "{% for row in rows %}{{ row.name }}{% endfor %} {{ site.title }} {{ .Title }} {{ f(x) }}",
+            "{% for row in rows %}{{ row.name }}{% endfor %} {{ site.title }} {{ .Site.Title }} {{ f(x) }}",
             "Use ${{ secrets.TOKEN }} or ${HOME}. It costs $«{{price}}». {{< note title >}} <%= name %>",
             "{% highlight c %}\nint ___;\n{% endhighlight %}",
         ],

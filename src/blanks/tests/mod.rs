@@ -2,6 +2,7 @@
 
 mod escape;
 mod formats;
+mod forms;
 mod kinds;
 mod passages;
 mod properties;

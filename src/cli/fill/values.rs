@@ -72,6 +72,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if !outcome.expansions.is_empty() || !outcome.unevaluated.is_empty() {
         yaml += "\n# The template's logic and repeated rows read the notes themselves, so pass those too.\n";
     }
+    for tag in &outcome.unevaluated {
+        yaml += &format!(
+            "# {}\n",
+            printable(&format!("{}: {}", &document.text()[tag.range.clone()], tag.reason))
+        );
+    }
     print(yaml.as_bytes()).map(|()| ExitCode::SUCCESS)
 }
 

@@ -152,8 +152,12 @@ impl Scanner {
         if heading.is_some() {
             pairs(key).into_iter().for_each(|(key, value)| self.add(line, key, value, None));
         }
-        let is_item = |it: &&Line| it.is_item && it.indent == below[0].indent;
-        for item in below.iter().take_while(is_item) {
+        // What is indented under an item is part of it.
+        let is_in_list = |it: &&Line| {
+            below[0].is_item
+                && (it.indent > below[0].indent || it.is_item && it.indent == below[0].indent)
+        };
+        for item in below.iter().take_while(is_in_list).filter(|it| it.indent == below[0].indent) {
             self.list(item, vec![key.to_owned()], item.number.to_string(), &item.text);
         }
         if !values.is_empty() && !is_title {
@@ -191,7 +195,9 @@ impl Scanner {
                 .last()
                 .filter(|it| it.source.line > self.table)
                 .map_or(name, |it| it.path[0].clone());
-            self.list(line, vec![name, line.number.to_string()], column.clone(), cell);
+            if !["total", "totals", "subtotal", "sum"].contains(&&*cells[0].to_lowercase()) {
+                self.list(line, vec![name, line.number.to_string()], column.clone(), cell);
+            }
             if cells.len() > 2 {
                 self.add(line, column, cell, (index > 0).then_some(&cells[0]));
             }

@@ -125,7 +125,9 @@ impl Table {
         let (name, text) = (file.name(), read::tidy(file.text()));
         let is_array =
             text.trim_start().strip_prefix('[').is_some_and(|it| it.trim_start().starts_with('{'));
-        let is_json = is_array || name.to_lowercase().ends_with(".json");
+        let is_json = is_array
+            || text.trim_start().starts_with("{\"")
+            || name.to_lowercase().ends_with(".json");
         if is_json { Self::of_json(name, &text) } else { Self::of_csv(name, &text, wanted) }
             .context(name.to_owned())
     }
@@ -142,7 +144,7 @@ impl Table {
         let column = |field: &Field| {
             Vec::from_iter(field.path.iter().chain([&field.key]).cloned()).join(".")
         };
-        for mut field in read::json(text).context("it is not valid JSON")? {
+        for mut field in read::json(text).context("it is not one valid JSON array")? {
             let is_in_object = text.trim_start().starts_with('[') && !field.path.is_empty();
             ensure!(is_in_object, "it must be an array of objects, one for each document");
             let index = field.path.remove(0);

@@ -12,5 +12,5 @@ fn file(name: &str, text: &str) -> TextFile {
 }
 
 fn notes(name: &str, text: &str) -> Notes {
-    Notes::read(None, &[(name.to_owned(), file(name, text))]).unwrap()
+    Notes::read(None, &[(name.to_owned(), file(name, text).into())]).unwrap()
 }

@@ -5,7 +5,7 @@ use crate::facts::{fields::Field, read};
 
 /// Without the items of lists.
 fn fields(name: &str, text: &str) -> Vec<String> {
-    let all = read::notes(name, &file(name, text)).unwrap().fields.into_iter();
+    let all = read::notes(name, &file(name, text).into()).unwrap().fields.into_iter();
     let show = |it: Field| {
         format!("{} {}={}", it.source.line, [it.path, vec![it.key]].concat().join("."), it.text)
     };
@@ -27,8 +27,9 @@ fn data_files_keep_their_scalars_as_typed() {
 
 #[test]
 fn broken_notes_are_an_error_that_names_the_place() {
-    let error =
-        |name, text: &str| format!("{:#}", read::notes(name, &file(name, text)).err().unwrap());
+    let error = |name, text: &str| {
+        format!("{:#}", read::notes(name, &file(name, text).into()).err().unwrap())
+    };
     assert!(error("a.yaml", "a: 1\nb: c: d").starts_with("a.yaml is not valid YAML: line 2"));
     assert!(error("a.toml", "a = 1\nb =").starts_with("a.toml is not valid TOML: line 2"));
     assert!(error("a.json", "{\n\"a\": }").contains("line 2"));

@@ -11,7 +11,7 @@ use super::file;
 use crate::facts::Table;
 
 fn read(text: &str) -> Result<Table> {
-    Table::read(&file("rows.csv", text), &["name".into(), "amount due".into()])
+    Table::of_text(&file("rows.csv", text), &["name".into(), "amount due".into()])
 }
 
 #[test]

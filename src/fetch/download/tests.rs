@@ -19,6 +19,8 @@ enum Reply {
     /// These bytes, whatever was asked for, under a header that promises all of `BODY`.
     Whole(&'static [u8]),
     Missing,
+    /// This status, with leave to ask again at once.
+    Busy(u16),
     Stall,
 }
 
@@ -57,9 +59,14 @@ impl Mock {
                     }
                     Reply::Whole(bytes) => (200, BODY.len(), bytes),
                     Reply::Missing => (404, 0, &[][..]),
+                    Reply::Busy(status) => (status, 0, &[][..]),
                     Reply::Stall => return drop(stream.read(&mut [0])),
                 };
-                write!(stream, "HTTP/1.1 {status} X\r\nContent-Length: {length}\r\n\r\n").unwrap();
+                write!(
+                    stream,
+                    "HTTP/1.1 {status} X\r\nRetry-After: 0\r\nContent-Length: {length}\r\n\r\n"
+                )
+                .unwrap();
                 stream.write_all(bytes).unwrap();
             }
         });
@@ -75,7 +82,7 @@ impl Mock {
         };
         let result = download(&request, &target, &(), cancel);
         assert_eq!(target.exists(), result.is_ok(), "only a whole file gets the name");
-        result.map(|()| fs::read(target).unwrap())
+        result.map(|_| fs::read(target).unwrap())
     }
 
     fn get(&self) -> Result<Vec<u8>> {
@@ -88,10 +95,14 @@ impl Mock {
 }
 
 #[test]
-fn a_download_that_is_cut_off_continues() {
-    let mock = Mock::new(&[Reply::Whole(b"0123"), Reply::Ranged(BODY)]);
-    assert!(format!("{:#}", mock.get().unwrap_err()).contains("the connection broke"));
-    assert_eq!((mock.get().unwrap(), mock.offsets()), (BODY.to_vec(), vec![0, 4]));
+fn a_download_that_is_cut_off_or_turned_away_continues() {
+    let mock = Mock::new(&[
+        Reply::Whole(b"0123"),
+        Reply::Busy(503),
+        Reply::Busy(429),
+        Reply::Ranged(BODY),
+    ]);
+    assert_eq!((mock.get().unwrap(), mock.offsets()), (BODY.to_vec(), vec![0, 4, 4, 4]));
 }
 
 #[test]
@@ -99,9 +110,15 @@ fn it_starts_again_if_the_server_cannot_continue_or_the_first_part_was_bad() {
     let cannot = Mock::new(&[Reply::Whole(b"0123"), Reply::Whole(BODY)]);
     let bad = Mock::new(&[Reply::Whole(b"xxxx"), Reply::Ranged(BODY), Reply::Ranged(BODY)]);
     for mock in [cannot, bad] {
-        assert!(mock.get().is_err());
         assert_eq!(mock.get().unwrap(), BODY);
     }
+}
+
+#[test]
+fn a_server_that_stays_busy_is_given_up_on() {
+    let mock = Mock::new(&[Reply::Busy(500); 5]);
+    assert!(mock.get().unwrap_err().to_string().contains("500"));
+    assert_eq!(mock.offsets().len(), 4);
 }
 
 #[test]

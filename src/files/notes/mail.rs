@@ -3,13 +3,17 @@
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
-use mail_parser::MessageParser;
+use html5gum::{Token, Tokenizer};
+use mail_parser::{MessageParser, MessagePart, PartType};
 use regex::Regex;
 
 use super::NotesFile;
 
 /// Outlook and forwards quote a message under its headers, without a mark on each line.
-static OLDER: LazyLock<Regex> = pattern!(r"^[>\s]*\*?From:\*? .*\S");
+static OLDER: LazyLock<Regex> = pattern!(
+    r"^[>\s]*\*?(?:From|Von|De|Da|Van|Från|Fra) ?:\*? .*\n(?:[>\s]*\*?[\pL ]{1,12}:\*? .*\n){2}"
+);
+static BLOCK: LazyLock<Regex> = pattern!(r"^(?:div|p|br|tr|li|h\d|hr|blockquote|table)$");
 
 pub fn add(notes: &mut NotesFile, bytes: &[u8]) -> Result<()> {
     let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
@@ -30,16 +34,45 @@ pub fn add(notes: &mut NotesFile, bytes: &[u8]) -> Result<()> {
             .for_each(|it| notes.add(&it.strftime("Date: %-d %B %Y").to_string(), "Date", 0));
     }
     message.subject().into_iter().for_each(|it| notes.add(&format!("Subject: {it}"), "Subject", 0));
-    let (body, mut headers) = (
-        Vec::from_iter((0..message.text_body_count()).filter_map(|it| message.body_text(it)))
-            .join("\n"),
-        0,
-    );
-    for (number, line) in (1..).zip(body.lines()) {
-        headers += usize::from(OLDER.is_match(line));
+    let text = |part: &MessagePart| match &part.body {
+        PartType::Html(html) => of_html(html),
+        _ => part.text_contents().unwrap_or_default().to_owned(),
+    };
+    let (body, mut headers, mut start) =
+        (Vec::from_iter(message.text_bodies().map(text)).join("\n"), 0, 0);
+    for (number, line) in (1..).zip(body.split_inclusive('\n')) {
+        headers += usize::from(OLDER.is_match(&body[start..]));
+        start += line.len();
         let marks = line.chars().take_while(|c| "> ".contains(*c)).filter(|c| *c == '>').count();
         let quoted = if headers + marks > 0 { ", quoted" } else { "" };
         notes.add(line, &format!("line {number} of the text{quoted}"), headers + marks);
     }
     Ok(())
+}
+
+/// A line for each block, with a `>` for each quotation around it, and a tab between cells.
+fn of_html(html: &str) -> String {
+    let (mut lines, mut depth, mut is_hidden) = (vec![(0, String::new())], 0_usize, false);
+    for token in Tokenizer::new(html).flatten() {
+        let (_, line) = lines.last_mut().expect("there is always one");
+        let (name, opens) = match token {
+            Token::StartTag(tag) => (tag.name, true),
+            Token::EndTag(tag) => (tag.name, false),
+            Token::String(text) if !is_hidden => {
+                *line += &String::from_utf8_lossy(&text).replace(char::is_whitespace, " ");
+                continue;
+            }
+            _ => continue,
+        };
+        let name = String::from_utf8_lossy(&name);
+        match &*name {
+            "style" | "script" | "title" => is_hidden = opens,
+            "td" | "th" if opens && !line.trim().is_empty() => line.push('\t'),
+            "blockquote" => depth = if opens { depth + 1 } else { depth.saturating_sub(1) },
+            _ => {}
+        }
+        lines.extend(BLOCK.is_match(&name).then(|| (depth.min(20), String::new())));
+    }
+    let filled = lines.iter().filter(|(_, line)| !line.trim().is_empty());
+    filled.map(|(depth, line)| format!("{}{}\n", "> ".repeat(*depth), line.trim())).collect()
 }

@@ -122,8 +122,12 @@ fn copy(runs: &mut Runs, block: &Block, stretches: &[Stretch]) -> Result<String>
     let was_new = std::mem::replace(&mut runs.is_new, true);
     write(runs, block, stretches, &mut edits)?;
     runs.is_new = was_new;
-    let is_comment = |it: &Element| it.name().starts_with("comment") || it.name() == "sectPr";
-    edits.extend(element.descendants().filter(is_comment).map(|it| it.replace("")));
+    let is_single = |it: &Element| {
+        it.name().starts_with("comment")
+            || it.name().ends_with("noteReference")
+            || it.name() == "sectPr"
+    };
+    edits.extend(element.descendants().filter(is_single).map(|it| it.replace("")));
     let range = element.range();
     edits.retain(|edit| range.start < edit.range.start && edit.range.end <= range.end);
     let whole = Stretch { range, edits: outermost(edits) };

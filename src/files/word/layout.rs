@@ -3,6 +3,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use super::merge::Merge;
 use crate::files::xml::Element;
 
 /// A paragraph, or what holds some: a body, a table, a row, a cell, a note or a text box.
@@ -33,6 +34,8 @@ pub enum Shown {
     Text,
     /// A tab, a break, or a line to write on.
     Sign,
+    /// A picture or the mark of a note, which has no text and goes only with text that is dropped.
+    Object,
     Merge(Merge),
     /// A content control that shows its placeholder.
     Control(usize),
@@ -43,14 +46,6 @@ pub enum Shown {
     },
     /// A legacy drop-down's `ddList`.
     DropDown(usize),
-}
-
-/// What the switches of a MERGEFIELD ask for.
-#[derive(Default)]
-pub struct Merge {
-    pub before: String,
-    pub after: String,
-    pub case: Option<fn(&str) -> String>,
 }
 
 /// A blank that Word itself marks.

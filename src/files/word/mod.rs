@@ -4,6 +4,7 @@
 mod binding;
 mod blocks;
 mod layout;
+mod merge;
 mod paragraph;
 mod read;
 mod runs;
@@ -241,10 +242,11 @@ fn itemised(text: &str, stretches: &[Stretch]) -> Vec<Stretch> {
             let start = text[..edit.range.start].rfind('\n').map_or(0, |at| at + 1);
             let end =
                 text[edit.range.end..].find('\n').map_or(text.len(), |at| edit.range.end + at + 1);
-            let Some(line) = stretch
-                .clip(&(start..end))
-                .filter(|_| done <= start && text[start..].starts_with("- "))
-            else {
+            let Some(line) = stretch.clip(&(start..end)).filter(|_| {
+                done <= start
+                    && text[start..edit.range.start] == *"- "
+                    && text[edit.range.end..end].trim().is_empty()
+            }) else {
                 continue;
             };
             result.extend(stretch.clip(&(done..start)));

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::layout::{Atom, Field, Merge, Shown, is_on, options, value};
+use super::layout::{Atom, Field, Shown, is_on, options, value};
+use super::merge::{self, Merge, NESTED};
 use crate::files::xml::Element;
 
 /// How a blank without a name, or an underlined tab, appears in the text.
@@ -45,31 +46,15 @@ fn leaves<'x>(parent: Element<'x>, found: &mut Vec<Element<'x>>) {
             "r" if is_on(child.child("rPr"), "vanish") => {}
             "r" => found.extend(child.children().filter(|it| it.name() != "rPr")),
             "sdt" if is_placeholder(&child) => found.push(child),
-            "fldSimple" if child.attribute("instr").is_some_and(|it| merge(&it).is_some()) => {
+            "fldSimple"
+                if child.attribute("instr").is_some_and(|it| Merge::parse(&it).is_some()) =>
+            {
                 found.push(child);
             }
             "del" | "moveFrom" | "pPr" | "sdtPr" | "oMath" | "oMathPara" | "Fallback" => {}
             _ => leaves(child, found),
         }
     }
-}
-
-/// The name and the switches of a MERGEFIELD.
-fn merge(instruction: &str) -> Option<(String, Merge)> {
-    static WORD: LazyLock<Regex> = pattern!(r#""[^"]*"|\\.|[^\s"\\]+"#);
-    let mut words = WORD.find_iter(instruction).map(|it| it.as_str().trim_matches('"'));
-    words.next().filter(|it| it.eq_ignore_ascii_case("MERGEFIELD"))?;
-    let (name, mut merge) = (words.next()?.to_owned(), Merge::default());
-    for [switch, argument] in Vec::from_iter(words).array_windows() {
-        match (&*switch.to_lowercase(), &*argument.to_lowercase()) {
-            (r"\b", _) => merge.before = (*argument).to_owned(),
-            (r"\f", _) => merge.after = (*argument).to_owned(),
-            (r"\*", "upper") => merge.case = Some(str::to_uppercase),
-            (r"\*", "lower") => merge.case = Some(str::to_lowercase),
-            _ => {}
-        }
-    }
-    Some((name, merge))
 }
 
 fn text_of(leaves: &[Element]) -> String {
@@ -140,11 +125,22 @@ impl<'x> Paragraph<'_, 'x> {
             "noBreakHyphen" => ("-".into(), Shown::Sign),
             "sdt" => return self.control(leaf),
             "fldSimple" => {
-                let found = leaf.attribute("instr").and_then(|it| merge(&it));
+                let found = leaf.attribute("instr").and_then(|it| Merge::parse(&it));
                 let format = leaf.all("r").next().unwrap_or(leaf);
                 return found.into_iter().for_each(|it| self.merge(it, &[leaf], format));
             }
-            _ => return self.drawings.push(leaf),
+            "footnoteReference" | "endnoteReference" | "drawing" | "pict" | "object"
+            | "AlternateContent" => {
+                let (view, format) = (self.text.len()..self.text.len(), leaf.parent().index);
+                self.atoms.push(Atom {
+                    view,
+                    elements: vec![leaf.index],
+                    format,
+                    shown: Shown::Object,
+                });
+                return self.drawings.push(leaf);
+            }
+            _ => return,
         };
         self.add(&text, &[leaf], leaf.parent(), shown);
     }
@@ -152,12 +148,26 @@ impl<'x> Paragraph<'_, 'x> {
     /// Reads the field that `all` start with and returns its length, if it ends among them.
     fn field(&mut self, all: &[Element<'x>]) -> Option<usize> {
         let (mut depth, mut separator, mut instruction) = (0, None, String::new());
+        let (mut inner, mut has_merge) = (String::new(), false);
         let end = all.iter().enumerate().position(|(at, leaf)| {
             depth += i32::from(mark(leaf, "begin")) - i32::from(mark(leaf, "end"));
             if depth == 1 && mark(leaf, "separate") {
                 separator = Some(at);
             } else if depth == 1 && leaf.name() == "instrText" {
                 instruction += &leaf.text();
+            } else if depth == 2 && separator.is_none() && leaf.name() == "instrText" {
+                inner += &leaf.text();
+            } else if depth == 1
+                && separator.is_none()
+                && (leaf.name() == "fldSimple" || mark(leaf, "end"))
+            {
+                let own = leaf
+                    .attribute("instr")
+                    .map_or_else(|| std::mem::take(&mut inner), String::from);
+                let name = Merge::parse(&own).map(|(name, _)| name);
+                has_merge |= name.is_some() || own.contains("MERGEFIELD");
+                instruction +=
+                    &name.map_or(" ? ? ? ".to_owned(), |name| format!("{NESTED}{name}{NESTED}"));
             }
             depth == 0
         })?;
@@ -170,8 +180,15 @@ impl<'x> Paragraph<'_, 'x> {
             instruction.trim().split_once(' ').unwrap_or((instruction.trim(), ""));
         let default = data.and_then(|it| value(it.child("textInput")?, "default"));
         let is_prompt = shown.starts_with(['[', '<']) && default.is_some_and(|it| it == shown);
-        if let Some(found) = merge(&instruction) {
+        if let Some(found) = Merge::parse(&instruction) {
             self.merge(found, &all[..=end], format);
+        } else if has_merge {
+            self.add(
+                &merge::expression(&instruction),
+                &all[..=end],
+                format,
+                Shown::Merge(Merge::default()),
+            );
         } else if command == "FORMTEXT" && (shown.trim().is_empty() || is_prompt) {
             let input = Shown::TextInput { end: all[end].index, has_result: separator.is_some() };
             self.blank([shown].into_iter().chain(names), Vec::new(), result, format, input);
@@ -193,9 +210,12 @@ impl<'x> Paragraph<'_, 'x> {
 
     fn merge(&mut self, (name, merge): (String, Merge), elements: &[Element], format: Element) {
         let start = self.text.len();
+        // A date's picture is the form that its label states.
+        let label =
+            merge.date.as_ref().map_or(name.clone(), |picture| format!("{name} ({picture})"));
         self.add(&format!("«{name}»"), elements, format, Shown::Merge(merge));
         let range = start..self.text.len();
-        self.fields.push(Field { range, names: vec![name], options: Vec::new() });
+        self.fields.push(Field { range, names: vec![label], options: Vec::new() });
     }
 
     fn control(&mut self, control: Element) {

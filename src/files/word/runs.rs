@@ -67,11 +67,13 @@ impl Runs<'_, '_> {
             let beside = atoms[..first].last().or(atoms.get(first));
             let model = touched.iter().find(has_letter).or(touched.first()).or(beside);
             let format = model.map(|it| self.xml.at(it.format)).or(paragraph.child("pPr"));
-            let mut new = self.fill(edit, touched.first().map(|it| &it.shown), format, &usual);
+            let mut new =
+                self.fill(edit, touched.first().map(|it| &it.shown), format, &usual, &mut result);
             for (index, atom) in touched.iter().enumerate() {
                 self.prepare(atom, &edit.text, &mut result);
                 let Range { start, end } = inside(atom);
-                for &element in &atom.elements {
+                let stays = matches!(atom.shown, Shown::Object) && !edit.text.is_empty();
+                for &element in atom.elements.iter().filter(|_| !stays) {
                     let range = match atom.shown {
                         Shown::Text => start - atom.view.start..end - atom.view.start,
                         _ => 0..self.length(element),
@@ -141,13 +143,11 @@ impl Runs<'_, '_> {
         shown: Option<&Shown>,
         format: Option<Element>,
         usual: &[&str],
+        edits: &mut Vec<Edit>,
     ) -> String {
         let text = match shown {
             _ if edit.text.is_empty() => return String::new(),
-            Some(Shown::Merge(merge)) => {
-                let whole = format!("{}{}{}", merge.before, edit.text, merge.after);
-                merge.case.map_or(whole.clone(), |case| case(&whole))
-            }
+            Some(Shown::Merge(merge)) => merge.apply(&edit.text),
             _ => edit.text.clone(),
         };
         let is_mark = |property: &Element| {
@@ -169,14 +169,32 @@ impl Runs<'_, '_> {
             .map(Element::source)
             .collect();
         let kept = if kept.is_empty() { kept } else { format!("<w:rPr>{kept}</w:rPr>") };
-        let lines = Vec::from_iter(text.split('\n').map(|line| text_element("t", line)));
+        let lines = Vec::from_iter(text.split('\n').map(|line| {
+            Vec::from_iter(line.split('\t').map(|it| text_element("t", it))).join("<w:tab/>")
+        }));
         let run = format!("<w:r>{kept}{}</w:r>", lines.join("<w:br/>"));
         let Some(tracking) = &mut self.tracking else { return run };
         let run = if self.is_new { run } else { tracking.wrap("ins", &run) };
         let Some(remark) = (tracking.remark)(edit) else { return run };
-        // A legacy drop-down has no run of its own.
-        let is_enclosed = matches!(shown, Some(Shown::DropDown(_)));
-        match self.outside.or(is_enclosed.then_some("a drop-down")) {
+        // A legacy drop-down has no run of its own, and a control for plain text has room for no comment.
+        let control = if let Some(&Shown::Control(control)) = shown {
+            Some(self.xml.at(control))
+        } else {
+            None
+        };
+        let plain = control.filter(|it| {
+            it.child("sdtPr").is_some_and(|it| {
+                it.children()
+                    .any(|it| ["text", "date", "dropDownList", "comboBox"].contains(&it.name()))
+            })
+        });
+        let is_enclosed = matches!(shown, Some(Shown::DropDown(_)))
+            || plain.is_some_and(|it| it.all("p").next().is_some());
+        match self.outside.or(is_enclosed.then_some("a form field")) {
+            None if let Some(end) = plain.map(|it| it.range().end) => {
+                edits.push(Edit { range: end..end, text: tracking.comment("", &remark) });
+                run
+            }
             None => tracking.comment(&run, &remark),
             Some(place) => {
                 let marks = tracking.comment("", &format!("“{}” in {place}: {remark}", edit.text));

@@ -137,6 +137,10 @@ pub fn derive(
         } else {
             moment(START)?
         };
+        // Notice runs from when it is given.
+        if has(&label, "notice") && !has(&start.words, "notice") {
+            return None;
+        }
         Some((Operation::Sum, vec![value(start), term_value], vec![start, term]))
     };
     let duration = || {
@@ -155,7 +159,12 @@ pub fn derive(
         })?;
         let count =
             only(&|it| has(&it.words, COUNT) && subject(&it.words, &[COUNT, "number"]).is_empty())?;
-        Some((Operation::Product, vec![value(count), value(price)], vec![count, price]))
+        // Hours are not paid at a daily rate.
+        let periods = ["hours hourly hour", "days daily day", "nights nightly night"];
+        let [counted, priced] =
+            [count, price].map(|key| periods.iter().position(|it| has(&key.words, it)));
+        let agree = counted.zip(priced).is_none_or(|(a, b)| a == b);
+        agree.then(|| (Operation::Product, vec![value(count), value(price)], vec![count, price]))
     };
     let share = || {
         let share =

@@ -8,7 +8,7 @@ use super::Document;
 use crate::{
     facts::{Making, Value, words},
     reader,
-    values::{Day, Form, Operation, Setting, Unit, Worked},
+    values::{Amount, Day, Form, Operation, Setting, Term, Unit, Worked},
 };
 
 /// No reading of an ambiguous input is surer than this, so that none is filled in.
@@ -26,6 +26,24 @@ pub fn setting(document: &Document, blank: usize) -> Setting {
     let today =
         day.filter(|day| day.has_year && day.readings.len() == 1).map(|day| day.readings[0].0);
     Setting { unit: unit.map(|unit| unit.name), today }
+}
+
+/// Whether a value is a percentage where money is wanted, or a term where a date is.
+pub fn is_only_an_input(document: &Document, blank: usize, value: &Value) -> bool {
+    let asks_for = |word: &str| {
+        document.name(blank).is_some_and(|name| words(&name).last().is_some_and(|it| it == word))
+    };
+    let frame = document.frame(blank);
+    if Amount::parse(&value.text).is_some_and(|it| it.is_percentage()) {
+        return frame.lead_in().len() < frame.before.len()
+            || asks_for("amount") && !value.excerpt.contains("amount");
+    }
+    let length = value
+        .text
+        .split([',', ';'])
+        .next()
+        .map(|it| Vec::from_iter(it.split(' ').take(2)).join(" "));
+    length.is_some_and(|it| Term::parse(&it).is_some()) && asks_for("date")
 }
 
 fn values(worked: Worked, working: &str, inputs: &[Value]) -> Vec<Value> {
@@ -68,6 +86,11 @@ pub fn formed(form: &Form, whole: &Value, setting: Setting) -> Vec<Value> {
         && (is_named_so
             || *form == Form::FirstName && is_followed && whole.text.split(' ').count() == 2)
     {
+        return vec![whole.clone()];
+    }
+    // A key that states the form leaves no doubt about its value.
+    let is_own = words(before).iter().any(|it| it == "yyyy" || it == "yy");
+    if matches!(form, Form::Date(_)) && is_own && form.is_form_of(&whole.text) {
         return vec![whole.clone()];
     }
     match form.apply(&whole.text, setting) {

@@ -12,18 +12,25 @@ use crate::{
     values::Operation,
 };
 
-static TOTAL: LazyLock<Regex> = pattern!(r"(?i)\b(?:total|sum|(?:amount|balance) due)\b");
-static SUBTOTAL: LazyLock<Regex> = pattern!(r"(?i)\bsub-? ?total\b");
-static DEDUCTION: LazyLock<Regex> =
-    pattern!(r"(?i)\b(?:discount|less|paid|credit|rebate|refund)\b");
-static SHARE: LazyLock<Regex> =
-    pattern!(r"(?i)\b(?:vat|tax|gst|hst|discount|tip|service)\b.*?(\d+(?:[.,]\d+)? ?%)?[^%\d]*$");
+// Each is matched against the whole name of a row, since `Paid search` and `Total station` are items.
+static TOTAL: LazyLock<Regex> = pattern!(
+    r"^(?:(?:grand|invoice|order|estimated|net) )?(?:total|sum)(?: (?:due|amount|cost|price|payable|to pay|fees?|charges?|expenses|claimed|budget|hours|days|quantity|(?:in|ex)cl\w* \w+|[a-z]{3}))*$|^(?:amount|balance) (?:due|payable)$"
+);
+static SUBTOTAL: LazyLock<Regex> = pattern!(r"\bsub ?total\b");
+static DEDUCTION: LazyLock<Regex> = pattern!(
+    r"^less\b|^discount\b(?: on .*| applied)?$| discount$|^(?:(?:amount|deposit|payments?|already) )*(?:paid|received)(?: to date)?$|^(?:credit|credit note|rebate|refund)$"
+);
+static SURCHARGE: LazyLock<Regex> = pattern!(
+    r"^(?:plus )?(?:(?:sales|state|local) )?(?:vat|tax|gst|hst|pst|tip|gratuity|service|shipping|delivery|postage|freight|handling|contingency)\b"
+);
+static PERCENTAGE: LazyLock<Regex> = pattern!(r"\d+(?:[.,]\d+)? ?%");
 /// Under a table, so many lines such as `Total: ___` belong to it.
 const MAX_FOOTERS: usize = 5;
 
 pub enum Operand {
     Known(Value),
     Blank(usize),
+    Result(Formula),
 }
 
 pub struct Formula {
@@ -60,26 +67,41 @@ pub fn formula(document: &Document, repeats: &[Repeat], blank: usize) -> Option<
             (text[line.name.clone()].to_owned(), document.blanks_in(&line.name));
         blanks
             .for_each(|it| name = name.replacen(&text[document.blanks()[it].range.clone()], "", 1));
-        if is_bare { text[line.cell.clone()].replace('_', " ") } else { name }
+        let name = if is_bare {
+            &text[line.cell.clone()]
+        } else {
+            name.split('(').next().unwrap_or_default()
+        };
+        let words = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        Vec::from_iter(words).join(" ").to_lowercase()
     };
     let operands = |cell: &Range<usize>| operands(document, repeats, cell);
     let is_sum = |name: &str| TOTAL.is_match(name) || SUBTOTAL.is_match(name);
     let own_name = name(own);
-    if is_sum(&own_name) && table.adds_up(column) && table.rows[0].cells.len() > 1 {
-        let (mut all, mut is_summed) = (Vec::new(), false);
+    // What the lines above come to. After a sum, each must say whether it adds or takes off.
+    let sum = |stops_at_sum: bool| {
+        let (mut all, mut is_summed, mut is_plain) = (Vec::new(), false, true);
         for (line, name) in above.iter().rev().map(|line| (line, name(line))) {
-            if is_sum(&name) && SUBTOTAL.is_match(&own_name) {
+            if is_sum(&name) && stops_at_sum {
                 break;
             } else if is_sum(&name) || !is_summed {
-                let own = operands(&line.cell)?.into_iter().rev();
-                all.extend(own.map(|it| (it, DEDUCTION.is_match(&name) && !is_sum(&name))));
+                let own = operands(&line.cell)?;
+                is_plain &= own.is_empty()
+                    || is_sum(&name)
+                    || DEDUCTION.is_match(&name)
+                    || SURCHARGE.is_match(&name);
+                all.extend(own.into_iter().rev().map(|it| (it, DEDUCTION.is_match(&name))));
             }
             is_summed |= is_sum(&name);
-            if is_sum(&name) && !SUBTOTAL.is_match(&name) {
+            if TOTAL.is_match(&name) {
                 break;
             }
         }
         all.reverse();
+        (is_plain || !is_summed).then_some(all)
+    };
+    if is_sum(&own_name) && table.adds_up(column) && table.rows[0].cells.len() > 1 {
+        let all = sum(SUBTOTAL.is_match(&own_name))?;
         // A form of keys and values has a `Total` too, but no column of amounts.
         let is_column = table.amount() == Some(column)
             || table.rows[0].cells.len() > 2
@@ -88,23 +110,39 @@ pub fn formula(document: &Document, repeats: &[Repeat], blank: usize) -> Option<
         return (is_column && !all.is_empty())
             .then_some(Formula { operation: Operation::Sum, operands: all });
     }
-    let factors =
-        match (SHARE.captures(&own_name), above.last().filter(|it| SUBTOTAL.is_match(&name(it)))) {
-            (Some(share), Some(subtotal)) => {
-                let typed =
-                    share.get(1).map(|it| Operand::Known(known(text, it.as_str(), own.name.start)));
-                let rate = typed.or(document.blanks_in(&own.name).next().map(Operand::Blank))?;
-                [rate, operands(&subtotal.cell)?.pop()?]
-            }
-            _ => {
-                let [count, price, _] =
-                    table.of_a_bill().filter(|[.., amount]| in_row == Some(*amount))?;
-                [
-                    operands(table.row().cells.get(count)?)?.pop()?,
-                    operands(table.row().cells.get(price)?)?.pop()?,
-                ]
-            }
-        };
+    // A tax or a discount is a share of the subtotal, less any discount between the two.
+    let last = above
+        .iter()
+        .map(name)
+        .rfind(|name| !DEDUCTION.is_match(name) || !name.contains("discount"));
+    let is_share = SURCHARGE.is_match(&own_name)
+        || own_name.contains("discount") && DEDUCTION.is_match(&own_name);
+    let factors = match last.filter(|name| is_share && SUBTOTAL.is_match(name)) {
+        Some(_) => {
+            let typed = PERCENTAGE
+                .find(&text[own.name.clone()])
+                .map(|it| Operand::Known(known(text, it.as_str(), own.name.start)));
+            let blank = document
+                .blanks_in(&own.name)
+                .next()
+                .filter(|&it| document.frame(it).after.trim_start().starts_with('%'));
+            let mut base = sum(false)?;
+            let base = if base.len() == 1 {
+                base.pop()?.0
+            } else {
+                Operand::Result(Formula { operation: Operation::Sum, operands: base })
+            };
+            [typed.or(blank.map(Operand::Blank))?, base]
+        }
+        None => {
+            let [count, price, _] =
+                table.of_a_bill().filter(|[.., amount]| in_row == Some(*amount))?;
+            [
+                operands(table.row().cells.get(count)?)?.pop()?,
+                operands(table.row().cells.get(price)?)?.pop()?,
+            ]
+        }
+    };
     Some(Formula { operation: Operation::Product, operands: factors.map(|it| (it, false)).into() })
 }
 

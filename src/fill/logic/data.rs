@@ -1,6 +1,7 @@
 //! The sources as a template engine sees them. Each value that it reads is noted, with its place.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use regex::Regex;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use minijinja::{
     Value,
@@ -25,20 +26,20 @@ pub struct Data {
     trees: Vec<Arc<Tree>>,
     /// Whether amounts are numbers. If not, only whole numbers are, and `1.50` keeps its zero.
     calculates: bool,
-    /// Whether `yes` and `no` are truth values, as they are unless they are compared with text.
-    has_flags: bool,
+    /// Whether the code compares with figures in quotes, so that whole numbers stay text too.
+    quotes_figures: bool,
     log: Arc<Mutex<Log>>,
 }
 
 impl Data {
     /// `code` is what is to be evaluated.
     pub fn new(trees: Vec<Arc<Tree>>, code: &str) -> Self {
-        let lower = code.to_lowercase().replace('"', "'");
-        let has_flags = !lower.contains("'yes'") && !lower.contains("'no'");
+        static QUOTED: LazyLock<Regex> = pattern!(r#"= *["']\d+["']"#);
+        let quotes_figures = QUOTED.is_match(code);
         Self {
             trees,
             calculates: super::translate::calculates(code),
-            has_flags,
+            quotes_figures,
             log: Arc::default(),
         }
     }
@@ -51,15 +52,12 @@ impl Data {
         let text = value.text.as_str();
         let is_figure = |amount: &Amount| {
             let words = text.split(' ').count();
-            !amount.is_percentage()
-                && (!text.contains(char::is_alphabetic) || words == 2 && amount.unit.is_some())
+            !text.contains(char::is_alphabetic) || words == 2 && amount.unit.is_some()
         };
         let number = self.calculates.then(|| Amount::parse(text)).flatten().filter(is_figure);
         let typed = match (text.parse::<i64>(), number) {
-            _ if let Ok(flag) = text.to_lowercase().parse::<bool>() => flag.into(),
-            _ if self.has_flags && ["yes", "no"].contains(&&*text.to_lowercase()) => {
-                (text.len() == 3).into()
-            }
+            _ if let Ok(flag) = text.parse::<bool>() => flag.into(),
+            (Ok(_), _) if self.quotes_figures => text.into(),
             (Ok(whole), _) if whole.to_string() == text => whole.into(),
             (_, Some(amount)) => f64::try_from(amount.number).map_or(text.into(), Value::from),
             _ => text.into(),

@@ -4,6 +4,8 @@ use minijinja::{
     Environment, Error, ErrorKind, UndefinedBehavior, Value, filters, value::ValueKind,
 };
 
+use rust_decimal::{Decimal, RoundingStrategy};
+
 use crate::values::Day;
 
 /// The most instructions for one block, and the longest text that a filter may make.
@@ -20,7 +22,7 @@ pub fn new() -> Environment<'static> {
     engine.set_fuel(Some(FUEL));
     // These make text or lists of any size from nothing.
     ["indent", "batch", "slice", "pprint"].into_iter().for_each(|it| engine.remove_filter(it));
-    ["range", "namespace", "dict", "debug"].into_iter().for_each(|it| engine.remove_global(it));
+    ["range", "dict", "debug"].into_iter().for_each(|it| engine.remove_global(it));
     // A fill is escaped for its place anyway.
     for name in ["e", "escape", "safe", "raw"] {
         engine.add_filter(name, |value: Value| value);
@@ -30,17 +32,37 @@ pub fn new() -> Environment<'static> {
         _ => Ok(value),
     });
     engine.add_filter("replace", replace);
+    engine.add_filter("round", |number: Value, places: Option<u32>| {
+        let exact = printed(&number).and_then(|it| it.parse::<Decimal>().ok());
+        let rounded = exact.map(|it| {
+            it.round_dp_with_strategy(places.unwrap_or(0), RoundingStrategy::MidpointAwayFromZero)
+        });
+        rounded
+            .and_then(|it| f64::try_from(it).ok())
+            .ok_or_else(|| failure("only a number can be rounded"))
+    });
+    engine.add_function("_is_true", is_true);
+    engine.add_function("_namespace", minijinja::functions::namespace);
     liquid(&mut engine);
     engine.add_function("_records", |value: Value| match value.kind() {
         ValueKind::Undefined => Err(ErrorKind::UndefinedError.into()),
         ValueKind::Seq => Ok::<_, Error>(value),
-        _ => Ok(Vec::from_iter(value.is_true().then_some(value)).into()),
+        _ => Ok(Vec::from_iter(is_true(value.clone())?.then_some(value)).into()),
     });
     engine.add_function("_find", |scope: Vec<Value>, name: &str| {
         let mut found = scope.iter().filter_map(|record| record.get_attr(name).ok());
         found.find(|it| !it.is_undefined()).unwrap_or_default()
     });
     engine
+}
+
+fn is_true(value: Value) -> Result<bool, Error> {
+    let is_no = value.as_str().is_some_and(|it| ["no", "false"].contains(&&*it.to_lowercase()));
+    if value.is_undefined() {
+        Err(ErrorKind::UndefinedError.into())
+    } else {
+        Ok(value.is_true() && !is_no)
+    }
 }
 
 fn replace(text: String, from: String, to: String) -> Result<String, Error> {
@@ -68,6 +90,9 @@ fn liquid(engine: &mut Environment) {
         let quotient = f64::try_from(a)? / f64::try_from(b)?;
         Ok::<_, Error>(if is_whole { quotient.floor() } else { quotient })
     });
+    engine.add_filter("_default", |value: Value, other: Value| {
+        if value.is_undefined() || value.len() == Some(0) { other } else { value }
+    });
     engine.add_filter("_map", |list: Vec<Value>, key: &str| {
         list.iter().map(|it| it.get_attr(key)).collect::<Result<Vec<_>, _>>()
     });
@@ -82,6 +107,9 @@ fn liquid(engine: &mut Environment) {
         if text.chars().count() <= length { text } else { kept + &end }
     });
     engine.add_filter("date", |text: &str, form: &str| {
+        if !form.contains('%') {
+            return Err(failure("a date's form must be written as for strftime, such as %d %B %Y"));
+        }
         let day = Day::parse(text, None)
             .filter(|day| day.has_year && day.readings.iter().all(|it| it.0 == day.readings[0].0));
         let day = day.ok_or_else(|| failure(format!("{text:?} is not plainly one day")))?;
@@ -98,7 +126,8 @@ pub fn printed(value: &Value) -> Option<String> {
             // Binary fractions leave dust in the last places.
             Some(format!("{number:.9}").trim_end_matches('0').trim_end_matches('.').to_owned())
         }
-        ValueKind::Number | ValueKind::String | ValueKind::Bool => {
+        ValueKind::Bool => Some(value.is_true().to_string()),
+        ValueKind::Number | ValueKind::String => {
             Some(value.to_string()).filter(|it| it.len() < LONGEST)
         }
         ValueKind::Seq => Some(

@@ -16,7 +16,7 @@ use super::{
     expansion::{Expansion, Unevaluated},
 };
 use crate::{
-    blanks::{self, Blank, Format},
+    blanks::{self, Blank, Format, MAX_BYTES},
     edit::{Edit, Stretch},
     facts::{Tree, Value, words},
     values::Frame,
@@ -48,6 +48,8 @@ struct Unit<'a> {
     /// For each piece of the program, its text or its expression.
     pieces: Vec<(Range<usize>, Option<&'a Blank>)>,
     problem: Option<String>,
+    /// The variables that it sets.
+    sets: Vec<String>,
 }
 
 /// What the document's logic comes to, in order, and what of it stays.
@@ -58,7 +60,7 @@ pub fn expand(document: &Document) -> (Vec<Expansion>, Vec<Unevaluated>) {
     }
     let (units, trees) = (units(document), document.trees());
     for unit in units {
-        let is_assignment = unit.pieces.is_empty();
+        let is_assignment = !unit.sets.is_empty();
         match unit.problem.clone().map_or_else(|| evaluate(document, trees, &unit), Err) {
             Ok(expansion) if is_assignment => assignments.push(expansion),
             Ok(expansion) => done.push(expansion),
@@ -66,7 +68,8 @@ pub fn expand(document: &Document) -> (Vec<Expansion>, Vec<Unevaluated>) {
             Err(_)
                 if unit.first_tag == unit.range
                     && unit.pieces.len() == 1
-                    && !document.text()[unit.range].starts_with("{{") => {}
+                    && !document.text()[unit.range.start + 1..unit.range.end]
+                        .contains(['{', '+', '*', '|', '$']) => {}
             Err(reason) => left.push(Unevaluated { range: unit.first_tag, reason }),
         }
     }
@@ -85,6 +88,8 @@ fn units(document: &Document) -> Vec<Unit<'_>> {
     tags.sort_by_key(|(range, _)| range.start);
     let (mut units, mut prelude, mut names) =
         (Vec::<Unit>::new(), Program::default(), Vec::<String>::new());
+    // The variables that outlast loops, and those whose value is not known.
+    let (mut lasting, mut unknown) = (Vec::<String>::new(), Vec::<String>::new());
     // The open blocks, each with how many names were bound before it.
     let (mut open, mut done) = (Vec::<(Block, usize)>::new(), 0);
     for (index, (range, expression)) in tags.iter().enumerate() {
@@ -92,9 +97,12 @@ fn units(document: &Document) -> Vec<Unit<'_>> {
             (&text[range.clone()], open.iter().any(|it| it.0 == Block::Section));
         let inside = translate::inside(typed);
         let tag = expression.is_none().then(|| translate::tag(typed, in_section));
-        let is_bound = inside
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .any(|word| names.iter().any(|it| it == word));
+        let mentions = |names: &[String]| {
+            inside
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(|word| names.iter().any(|it| it == word))
+        };
+        let is_bound = mentions(&names) || mentions(&lasting);
         let is_blank = !document
             .blanks_in(&(range.start - usize::from(text[..range.start].ends_with('$'))..range.end))
             .is_empty();
@@ -122,38 +130,56 @@ fn units(document: &Document) -> Vec<Unit<'_>> {
             unit.pieces.push((done..taken.start, None));
         }
         (done, unit.range.end) = (taken.end, taken.end);
+        if mentions(&unknown) {
+            unit.problem.get_or_insert_with(|| "it uses a variable that could not be set".into());
+        }
         let mut refuse = || {
-            _ = unit.problem.get_or_insert_with(|| format!("Lacuna does not evaluate `{typed}`"))
+            _ = unit
+                .problem
+                .get_or_insert_with(|| format!("Lacuna does not evaluate `{typed}` there"))
         };
+        let current = |jinja: &str| translate::lasting(jinja, &lasting);
         match tag {
             None => {
-                unit.program.piece(Some((&inside, &translate::expression(&inside, in_section))));
+                unit.program
+                    .piece(Some((&inside, &current(&translate::expression(&inside, in_section)))));
                 unit.pieces.push((range.clone(), *expression));
             }
             Some(Tag::Open { kind, jinja, names: bound }) => {
                 if kind == Block::Other {
                     refuse()
                 } else {
-                    unit.program.statement(&jinja)
+                    unit.program.statement(&current(&jinja))
                 }
                 open.push((kind, names.len()));
                 names.extend(bound);
             }
-            Some(Tag::Close) if let Some((kind, count)) = open.pop() => {
+            Some(Tag::Close(closed)) if let Some((kind, count)) = open.pop() => {
+                if closed.is_some_and(|it| it != kind) {
+                    refuse();
+                }
                 unit.program.statement(if kind == Block::If { "endif" } else { "endfor" });
                 names.truncate(if kind == Block::If { names.len() } else { count });
             }
-            Some(Tag::Middle(jinja)) if !open.is_empty() => unit.program.statement(&jinja),
-            Some(Tag::Set { name, value }) => {
-                let jinja = format!("set {name} = ({value}) | _bounded");
-                unit.program.statement(&jinja);
-                if open.is_empty() && unit.program.run(document.trees(), None).is_ok() {
-                    prelude.statement(&jinja);
-                }
-                names.push(name);
+            Some(Tag::Middle(jinja)) if !open.is_empty() => {
+                unit.program.statement(&current(&jinja))
+            }
+            Some(Tag::Set { name, value, is_lasting }) => {
+                let owner =
+                    if is_lasting { format!("{}.", translate::LASTING) } else { String::new() };
+                unit.program
+                    .statement(&format!("set {owner}{name} = ({}) | _bounded", current(&value)));
+                unit.sets.push(name.split('.').next().unwrap_or_default().to_owned());
+                if is_lasting { lasting.push(name) } else { names.push(name) }
             }
             Some(Tag::Comment) => {}
             Some(_) => refuse(),
+        }
+        if open.is_empty() && !unit.sets.is_empty() {
+            match unit.problem.is_none() && unit.program.run(document.trees(), None).is_ok() {
+                true => prelude = unit.program.sequel(),
+                false => unknown.extend(unit.sets.clone()),
+            }
         }
     }
     units
@@ -187,6 +213,12 @@ fn extent(text: &str, tag: &Range<usize>, room: Range<usize>) -> Range<usize> {
 fn evaluate(document: &Document, trees: &[Arc<Tree>], unit: &Unit) -> Result<Expansion, String> {
     let (text, run) = (document.text(), unit.program.run(trees, None)?);
     let (mut stretches, mut values) = (Vec::new(), Vec::new());
+    let length = |(piece, value): &(usize, Option<Value>)| {
+        unit.pieces[*piece].0.len() + value.as_ref().map_or(0, |it| it.text.len())
+    };
+    if run.pieces.iter().map(length).sum::<usize>() > MAX_BYTES {
+        return Err(format!("it would write more than the limit of {} MiB", MAX_BYTES >> 20));
+    }
     for (piece, value) in run.pieces {
         let (range, expression) = unit.pieces[piece].clone();
         // A blank that no record has a key for is the same in each.

@@ -9,9 +9,12 @@ use regex::Regex;
 use super::{
     data::Data,
     engine,
-    translate::{SCOPE, is_path},
+    translate::{LASTING, SCOPE, calculates, is_path},
 };
-use crate::facts::{self, Making, Tree};
+use crate::{
+    facts::{self, Making, Tree},
+    values::Amount,
+};
 
 /// Repeating text or a list, raising to a power, and padding have no bound.
 static UNBOUNDED: LazyLock<Regex> =
@@ -20,6 +23,8 @@ static UNBOUNDED: LazyLock<Regex> =
 #[derive(Clone, Default)]
 pub struct Program {
     code: String,
+    /// The code without its pieces.
+    statements: String,
     /// The statements and expressions alone.
     logic: String,
     /// For each piece, its expression as it is typed, if it is one.
@@ -37,7 +42,13 @@ pub struct Run {
 impl Program {
     pub fn statement(&mut self, jinja: &str) {
         self.code += &format!("{{% {jinja} %}}");
+        self.statements += &format!("{{% {jinja} %}}");
         self.logic += &format!("{jinja};");
+    }
+
+    /// A program that starts with the variables as this one leaves them.
+    pub fn sequel(&self) -> Self {
+        Self { code: self.statements.clone(), pieces: Vec::new(), ..self.clone() }
     }
 
     /// Adds a piece: text, or an expression as it is typed and as Jinja.
@@ -75,7 +86,10 @@ impl Program {
         let root = Value::from_object(data.clone());
         engine.add_global(SCOPE, vec![root.clone()]);
         engine.add_global("_given", given.map(|it| data.scalar(it.clone())).unwrap_or_default());
-        let result = engine.render_str(&self.code, context! { ..root });
+        let result = engine.render_str(
+            &format!("{{% set {LASTING} = _namespace() %}}{}", self.code),
+            context! { ..root },
+        );
         let log = std::mem::take(&mut *data.log());
         if let Err(error) = result {
             return Err(match (error.kind(), log.missing.last()) {
@@ -101,9 +115,16 @@ impl Program {
             let is_named = is_path(typed) || ["this", "."].contains(&&**typed);
             let inputs =
                 Vec::from_iter(log.read[done..read].iter().map(|(value, _)| value.clone()));
+            let units = inputs
+                .iter()
+                .filter_map(|it| Amount::parse(&it.text)?.unit.filter(|it| it.is_money()));
+            if calculates(typed) && Vec::from_iter(units).array_windows().any(|[a, b]| a != b) {
+                return Err(format!("`{typed}` mixes currencies"));
+            }
             let value = match same.filter(|_| is_named && !typed.contains("loop.")) {
                 Some((value, _)) => Some(value.clone()).filter(|it| !it.text.is_empty()),
-                None if inputs.iter().any(|it| it.text.is_empty())
+                None if !typed.contains(" if ")
+                    && inputs.iter().any(|it| it.text.is_empty())
                     && text.as_deref() == Some("") =>
                 {
                     None

@@ -12,10 +12,12 @@ pub enum Tag {
         kind: Block,
     },
     Middle(String),
-    Close,
+    Close(Option<Block>),
+    /// Liquid's `assign` outlasts a loop, and Jinja's `set` does not.
     Set {
         name: String,
         value: String,
+        is_lasting: bool,
     },
     Comment,
     Unsupported,
@@ -32,6 +34,9 @@ pub enum Block {
 
 /// The variable that holds the records of the open sections, innermost first.
 pub const SCOPE: &str = "_scope";
+
+/// The namespace of the variables that outlast a loop.
+pub const LASTING: &str = "_lasting";
 
 static PATH: LazyLock<Regex> = pattern!(r"^[\pL_][\w-]*(?:\.[\w-]+|\[\d+\])*$");
 static STRING: LazyLock<Regex> = pattern!(r#""[^"]*"|'[^']*'|[^"']+|."#);
@@ -57,6 +62,7 @@ pub fn tag(typed: &str, in_section: bool) -> Tag {
     let (word, rest) = text.split_once(' ').map_or((text, ""), |(word, rest)| (word, rest.trim()));
     let open = |jinja: String, kind| Tag::Open { jinja, names: Vec::new(), kind };
     let value = |text: &str| expression(text, in_section);
+    let condition = |text: &str| condition(text, in_section);
     let section = |name: &str| {
         let jinja = format!(
             "for _record in _records({}) %}}{{% set {SCOPE} = [_record] + {SCOPE}",
@@ -68,11 +74,12 @@ pub fn tag(typed: &str, in_section: bool) -> Tag {
         _ if ["{# ", "{{!", "{{/*", "{% comment"].iter().any(|it| typed.starts_with(it)) => {
             Tag::Comment
         }
-        "if" | "#if" | "IF" => open(format!("if {}", value(rest)), Block::If),
-        "unless" | "#unless" => open(format!("if not ({})", value(rest)), Block::If),
-        "elif" | "elsif" => Tag::Middle(format!("elif {}", value(rest))),
+        _ if typed.contains("endraw") => Tag::Unsupported,
+        "if" | "#if" | "IF" => open(format!("if {}", condition(rest)), Block::If),
+        "unless" | "#unless" => open(format!("if not ({})", condition(rest)), Block::If),
+        "elif" | "elsif" => Tag::Middle(format!("elif {}", condition(rest))),
         "else" => Tag::Middle(
-            rest.strip_prefix("if ").map_or("else".into(), |it| format!("elif {}", value(it))),
+            rest.strip_prefix("if ").map_or("else".into(), |it| format!("elif {}", condition(it))),
         ),
         "for" | "FOR"
             if let Some((names, list)) = rest.split_once(" in ").or(rest.split_once(" IN ")) =>
@@ -90,23 +97,59 @@ pub fn tag(typed: &str, in_section: bool) -> Tag {
         "set" | "assign"
             if let Some((name, text)) = rest.split_once('=').filter(|it| is_path(it.0.trim())) =>
         {
-            Tag::Set { name: name.trim().to_owned(), value: value(text.trim()) }
+            Tag::Set {
+                name: name.trim().to_owned(),
+                value: value(text.trim()),
+                is_lasting: word == "assign",
+            }
         }
         "#each" | "#with" => section(rest),
-        _ if word.starts_with(['/']) || word.starts_with("end") || word.starts_with("END-") => {
-            Tag::Close
-        }
+        "endif" | "endunless" | "/if" | "/unless" | "END-IF" => Tag::Close(Some(Block::If)),
+        "endfor" | "END-FOR" => Tag::Close(Some(Block::For)),
+        _ if word.starts_with('/') || word.starts_with("end") => Tag::Close(None),
         _ if let Some(name) = text.strip_prefix('#').map(str::trim).filter(|it| is_path(it)) => {
             section(name)
         }
         _ if let Some(name) = text.strip_prefix('^').map(str::trim).filter(|it| is_path(it)) => {
-            open(format!("if not {}", value(name)), Block::If)
+            open(format!("if not {}", condition(name)), Block::If)
         }
         "raw" | "block" | "macro" | "call" | "filter" | "with" | "case" | "capture" | "set"
         | "for" | "tablerow" | "autoescape" => open(String::new(), Block::Other),
         _ if word.starts_with('#') => open(String::new(), Block::Other),
         _ => Tag::Unsupported,
     }
+}
+
+/// A value that stands alone in a condition is false if it is `no`.
+fn condition(text: &str, in_section: bool) -> String {
+    static ALONE: LazyLock<Regex> = pattern!(r"^(not )?([^ ]+)$");
+    static JOINT: LazyLock<Regex> = pattern!(r" (?:and|or) ");
+    let part =
+        |text: &str| match ALONE.captures(text).filter(|it| is_path(&it[2]) || &it[2] == "this") {
+            Some(found) => format!(
+                "{}_is_true({})",
+                found.get(1).map_or("", |it| it.as_str()),
+                expression(&found[2], in_section)
+            ),
+            None => expression(text, in_section),
+        };
+    if JOINT.split(text).any(|it| it.matches(['"', '\'']).count() % 2 == 1) {
+        return expression(text, in_section);
+    }
+    let mut joints = JOINT.find_iter(text).map(|it| it.as_str());
+    JOINT.split(text).map(|it| part(it) + joints.next().unwrap_or_default()).collect()
+}
+
+/// Makes the `names` that were assigned to last mean what they hold now.
+pub fn lasting(jinja: &str, names: &[String]) -> String {
+    static NAME: LazyLock<Regex> = pattern!(r#""[^"]*"|'[^']*'|[.|]? ?\b\w+"#);
+    let current = |found: &Captures| match found[0].trim_start() {
+        name if names.iter().any(|it| it == name) => {
+            format!(" ({LASTING}.{name} if {LASTING}.{name} is defined else {name})")
+        }
+        _ => found[0].to_owned(),
+    };
+    NAME.replace_all(jinja, current).into_owned()
 }
 
 /// Liquid's `a | f: 1, 2` is `a | f(1, 2)`. In a section, a name is first looked for in the record.
@@ -129,7 +172,8 @@ pub fn expression(text: &str, in_section: bool) -> String {
     let text = CONTAINS.replace_all(text.trim_start_matches('$'), "$2 in $1");
     let text = LIQUID.replace_all(&text, |filter: &Captures| {
         // Jinja has filters of these names that do something else.
-        let mark = if ["slice", "map", "truncate"].contains(&&filter[1]) { "_" } else { "" };
+        let mark =
+            if ["slice", "map", "truncate", "default"].contains(&&filter[1]) { "_" } else { "" };
         format!("| {mark}{}({}) ", &filter[1], filter[2].trim())
     });
     let code = |piece: &Captures| match &piece[0] {
@@ -139,7 +183,9 @@ pub fn expression(text: &str, in_section: bool) -> String {
             .replace("forloop.", "loop.")
             .replace("&&", " and ")
             .replace("||", " or ")
-            .replace("===", "=="),
+            .replace("===", "==")
+            .replace("= blank", "= ''")
+            .replace("= empty", "= ''"),
     };
     STRING.replace_all(&text, code).into_owned()
 }

@@ -60,7 +60,7 @@ fn an_encoder_needs_consent_unless_it_is_the_built_in_one() {
     }
     fill(&project("m").with("m", adapter(|_| {}))).fails(&["cannot download", "404"]);
     assert!(
-        matches!(&hub.asked()[..], [only] if only.path.contains("ModernBERT") && only.token.is_none())
+        matches!(&hub.asked()[..], all @ [_, _] if all.iter().all(|it| it.path.contains("ModernBERT") && it.token.is_none()))
     );
 }
 

@@ -80,6 +80,13 @@ impl Scanner<'_, '_> {
     fn step(&mut self, at: usize) -> usize {
         let rest = &self.text[at..];
         match rest.as_bytes() {
+            // A template engine's statement, which is no comment. Its brace is left for the overlay.
+            [b'{', b'%', b' ' | b'-', ..]
+                if let Some(end) = rest[..lines::end(rest, 0)].find("%}") =>
+            {
+                self.markup.paint(at..at + 1, Role::Prose);
+                at + end + 2
+            }
             [b'%', ..] => {
                 let end = lines::end(self.text, at);
                 self.markup.paint(at..end, Role::Comment);

@@ -1,3 +1,5 @@
+mod calculate;
+
 use proptest::{
     prelude::*,
     sample::select,
