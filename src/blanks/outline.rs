@@ -29,7 +29,10 @@ impl Outline {
         let mut markup = formats::scan(text, format);
         let pattern = if markup.conventions.is_word { &IN_WORD } else { &EXPRESSION };
         let expression = |found: regex::Match| {
-            let role = markup.role(found.start());
+            // Braces are syntax in LaTeX, so there the name inside tells.
+            let inside = found.end() - found.as_str().trim_start_matches(['{', ' ']).len();
+            let role =
+                markup.role(if markup.conventions.braces_group { inside } else { found.start() });
             let is_read = matches!(role, Role::Prose | Role::Url | Role::Target);
             let (range, verbatim) = (found.range(), role.is_verbatim());
             is_read.then_some(Blank { range, kind: Kind::Mustache, label: None, verbatim })

@@ -88,7 +88,10 @@ impl<'a> Decider<'a> {
         let first = document.linked(blank)[0];
         let is_filtered = document.has_filter(blank);
         let is_answered = self.options.answers.contains_key(&first);
-        let from_data = (is_filtered && !is_answered)
+        let is_evaluated = is_filtered
+            || document.has_default(blank)
+                && document.keyed(blank).is_none_or(|it| it.values.is_empty());
+        let from_data = (is_evaluated && !is_answered)
             .then(|| logic::filtered(document, blank, None).ok())
             .flatten();
         if from_data.is_none() && !self.decided.contains_key(&first) {

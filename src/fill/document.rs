@@ -278,6 +278,13 @@ impl Document {
         *kind == Kind::Mustache && blanks::has_filter(&self.text[range.clone()])
     }
 
+    /// Whether a variable says what stands in for a missing value.
+    pub(super) fn has_default(&self, blank: usize) -> bool {
+        let typed = &self.text[self.blanks[blank].range.clone()];
+        typed.starts_with("{{")
+            && typed.split('|').skip(1).any(|it| it.trim_start().starts_with("default"))
+    }
+
     pub(super) fn has_room(&self, blank: usize, words: &str) -> bool {
         blanks::fits(&self.text, self.format, &self.blanks[blank], words)
     }

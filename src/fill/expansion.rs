@@ -38,5 +38,7 @@ impl Expansion {
 pub struct Unevaluated {
     /// Its first tag.
     pub range: Range<usize>,
+    /// Up to its last.
+    pub whole: Range<usize>,
     pub reason: String,
 }

@@ -98,7 +98,7 @@ impl<'a> Job<'a> {
             let is_apart = |range: &std::ops::Range<usize>| {
                 range.end <= repeat.range.start || repeat.range.end <= range.start
             };
-            if outcome.unevaluated.is_empty()
+            if outcome.unevaluated.iter().all(|it| is_apart(&it.whole))
                 && outcome.expansions.iter().all(|it| is_apart(&it.range))
             {
                 outcome

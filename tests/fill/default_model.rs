@@ -67,6 +67,7 @@ fn the_user_can_ask_for_a_length() {
             "--json",
             "--top",
             "3",
+            "--guess",
             "--length",
             length,
         ]);

@@ -55,7 +55,7 @@ impl<'a> Habits<'a> {
     /// as `<NAME>_DIR`.
     pub fn has_usage(&self) -> bool {
         static USAGE: LazyLock<Regex> = pattern!(
-            r"(?m)\[<[a-z][\w -]*>[\]. ]|\[--?[a-z]|(?:^|[\s`'])--?[a-zA-Z][\w-]*\[?[= ]?\[?<[a-z]|[A-Z]_<[\w-]+>|<[\w-]+>_[A-Z]|^SYNOPSIS|^\S.*>::$"
+            r"(?m)\[<[a-z][\w -]*>[\]. ]|\[--?[a-z]|(?:^|[\s`'])--?[a-zA-Z][\w-]*\[?[= ]?\[?<[a-z]|[A-Z]_<[\w-]+>|<[\w-]+>_[A-Z]|>(?:,|\.\.|::|://)<|^SYNOPSIS|^\S.*>::$"
         );
         *self.has_usage.get_or_init(|| USAGE.is_match(self.text))
     }

@@ -70,7 +70,9 @@ pub fn expand(document: &Document) -> (Vec<Expansion>, Vec<Unevaluated>) {
                     && unit.pieces.len() == 1
                     && !document.text()[unit.range.start + 1..unit.range.end]
                         .contains(['{', '+', '*', '|', '$']) => {}
-            Err(reason) => left.push(Unevaluated { range: unit.first_tag, reason }),
+            Err(reason) => {
+                left.push(Unevaluated { range: unit.first_tag, whole: unit.range, reason })
+            }
         }
     }
     // What stays may need them.
