@@ -27,6 +27,7 @@ function Editor.start(env)
       _G.menu = { prompt = options.prompt, labels = vim.tbl_map(options.format_item or tostring, items) }
       _G.choose = function(index) choose(items[index], index) end
     end
+    vim.ui.input = function(options, answer) _G.question, _G.answer = options.prompt, answer end
   ]])
   return self
 end
@@ -81,15 +82,32 @@ end
 --- Waits for the virtual text of a namespace.
 function Editor:expect_shown(namespace, texts)
   local shown = [[vim.iter(vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace(%q), 0, -1, {details = true}))
-    :map(function(mark) return mark[4].virt_text and vim.trim(mark[4].virt_text[1][1]) end):totable()]]
+    :map(function(mark) return mark[4].virt_text and vim.trim(vim.iter(mark[4].virt_text):last()[1]) end):totable()]]
   self:expect(shown:format(namespace), texts)
 end
 
---- Edits a new Markdown file, and waits until its blanks are marked.
-function Editor:open(text, blanks)
+function Editor:expect_cursor(row, col)
+  self:expect("vim.api.nvim_win_get_cursor(0)", { row, col })
+end
+
+--- Waits for a menu with this entry, and chooses it.
+function Editor:choose(label)
+  self:expect(("menu ~= nil and vim.list_contains(menu.labels, %q)"):format(label), true)
+  self:lua("local index = vim.fn.index(menu.labels, ...) + 1; _G.menu = nil; choose(index)", label)
+end
+
+--- Waits for a question, and answers it.
+function Editor:answer(text)
+  self:expect("question ~= nil", true)
+  self:lua("_G.question = nil; answer(...)", text)
+end
+
+--- Edits a new file, by default Markdown, and waits until its blanks are marked.
+function Editor:open(text, blanks, ending)
   self.files = self.files + 1
-  self:press("<Esc>:edit! " .. self:write(self.files .. ".md", text) .. "<CR>")
-  self:expect("vim.fn.expand('%:t')", self.files .. ".md")
+  local name = self.files .. (ending or ".md")
+  self:press("<Esc>:edit! " .. self:write(name, text) .. "<CR>")
+  self:expect("vim.fn.expand('%:t')", name)
   self:lua("_G.told, _G.menu = {}, nil")
   self:expect("vim.b.lacuna_blanks", blanks or vim.NIL)
 end

@@ -16,6 +16,8 @@ local function test(name, body)
 end
 
 require("filling")(test)
+require("sources")(test)
+require("server")(test)
 require("installing")(test)
 io.write(("%d passed, %d failed\n"):format(passed, failed))
 vim.cmd.cquit({ count = failed == 0 and 0 or 1 })

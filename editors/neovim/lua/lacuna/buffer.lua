@@ -41,11 +41,15 @@ local function map_accept(mode, key)
 end
 
 --- Neovim's completion replaces only what is before the cursor, and so leaves the rest of the blank.
-local function remove_rest_of_blank()
+--- A fill that is accepted advances, as with Tab; one that the user types on from does not.
+local function finish_completion()
   local rest = vim.tbl_get(vim.v.completed_item, "user_data", "nvim", "lsp", "completion_item", "data", "lacunaRest")
   local row, col = text.cursor()
   if rest and rest ~= "" and vim.startswith(text.line(0, row):sub(col + 1), rest) then
     vim.api.nvim_buf_set_text(0, row, col, row, col + #rest, {})
+  end
+  if rest and vim.v.event.reason == "accept" then
+    marks.advance()
   end
 end
 
@@ -72,7 +76,7 @@ function M.attach(buf)
   end
 
   local events = group(buf)
-  vim.api.nvim_create_autocmd("CompleteDone", { group = events, buffer = buf, callback = remove_rest_of_blank })
+  vim.api.nvim_create_autocmd("CompleteDone", { group = events, buffer = buf, callback = finish_completion })
   vim.api.nvim_create_autocmd({ "WinScrolled", "BufWinEnter" }, {
     group = events,
     buffer = buf,

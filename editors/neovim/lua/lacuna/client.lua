@@ -3,6 +3,7 @@
 local config = require("lacuna.config")
 local install = require("lacuna.install")
 local notify = require("lacuna.notify")
+local unsaved = require("lacuna.unsaved")
 
 ---@class lacuna.Blank
 ---@field range lsp.Range
@@ -13,7 +14,7 @@ local notify = require("lacuna.notify")
 ---@field oldText string
 
 ---@class lacuna.Status
----@field state "idle"|"asking"|"downloading"|"loading"|"ready"|"unavailable"
+---@field state "idle"|"stopped"|"asking"|"downloading"|"loading"|"ready"|"unavailable"
 ---@field model? string
 ---@field device? string
 ---@field message? string
@@ -23,6 +24,9 @@ local M = {}
 --- Neovim gives every buffer without a name this one URI.
 local NAMELESS = "file://"
 local CONTENT_MODIFIED, CANCELLED = -32801, -32800
+local SIGTERM = 15
+--- A server that crashes this often is not started again unasked.
+local MAX_CRASHES, CRASH_WINDOW_MS = 5, 180000
 
 ---@type lacuna.Status
 M.status = { state = "idle" }
@@ -47,6 +51,7 @@ local handlers = {
     for buf in pairs(assert(vim.lsp.get_client_by_id(context.client_id)).attached_buffers) do
       if vim.api.nvim_buf_is_loaded(buf) and vim.uri_from_bufnr(buf) == params.uri then
         require("lacuna.marks").refresh(buf)
+        require("lacuna.review").refresh(buf)
       end
     end
   end,
@@ -65,6 +70,30 @@ local handlers = {
     end
   end,
 }
+
+--- The times of the latest crashes.
+---@type integer[]
+local crashes = {}
+
+---@param code integer
+---@param signal integer
+local function on_exit(code, signal)
+  running = {}
+  if vim.v.exiting ~= vim.NIL or signal == SIGTERM or (code == 0 and signal == 0) then
+    return
+  end
+  local now = vim.uv.now()
+  crashes = vim.tbl_filter(function(time)
+    return now - time < CRASH_WINDOW_MS
+  end, vim.list_extend(crashes, { now }))
+  if #crashes < MAX_CRASHES then
+    M.status = { state = "idle" }
+    require("lacuna").attach_all()
+  else
+    M.status = { state = "stopped" }
+    notify("the server keeps crashing; :LacunaLoad starts it again", vim.log.levels.ERROR)
+  end
+end
 
 --- Nameless buffers look like one document to the server, so they take turns.
 ---@param buf integer
@@ -99,6 +128,9 @@ function M.attach(buf)
     capabilities = capabilities,
     init_options = next(settings or {}) and settings or nil,
     handlers = handlers,
+    on_init = unsaved.send,
+    -- Twice, so that Neovim has detached the buffers by then.
+    on_exit = vim.schedule_wrap(vim.schedule_wrap(on_exit)),
     commands = {
       ["lacuna.pick"] = function()
         require("lacuna.fill").pick()
@@ -135,6 +167,8 @@ function M.ask(buf, method, params, on_result)
     return
   end
   local tick = vim.b[buf].changedtick
+  -- Notes that were edited a moment ago must count.
+  unsaved.send(client)
   params.textDocument = { uri = vim.uri_from_bufnr(buf) }
   client:request(method, params, function(err, result)
     if not vim.api.nvim_buf_is_loaded(buf) or (err and err.code == CANCELLED) then
@@ -168,6 +202,7 @@ function M.configure(name, value)
   if client then
     client.settings = { lacuna = config.options.settings }
     client:notify("workspace/didChangeConfiguration", { settings = client.settings })
+    unsaved.send(client)
   end
 end
 

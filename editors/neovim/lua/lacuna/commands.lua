@@ -1,14 +1,21 @@
 --- The `:Lacuna…` commands.
 
+local cli = require("lacuna.cli")
 local client = require("lacuna.client")
 local fill = require("lacuna.fill")
 local install = require("lacuna.install")
+local notes = require("lacuna.notes")
 local notify = require("lacuna.notify")
+local put = require("lacuna.put")
+local review = require("lacuna.review")
 local text = require("lacuna.text")
+local word = require("lacuna.word")
 
 ---@alias lacuna.Args vim.api.keyset.create_user_command.command_args
 
 local M = {}
+
+local TRACK = "--track-changes"
 
 --- A command's range, to the character if it comes from a characterwise selection.
 ---@param args lacuna.Args
@@ -30,13 +37,24 @@ local function range_of(args)
   return { start = text.position(buf, args.line1 - 1, from), ["end"] = text.position(buf, args.line2 - 1, to) }
 end
 
+--- A command's arguments as paths. Completion escapes characters such as `$`, and Neovim leaves them so.
 ---@param args lacuna.Args
-local function notes(args)
-  local files = vim.tbl_map(function(file)
-    return vim.fs.abspath(vim.fs.normalize(file))
+---@return string[]
+local function paths_of(args)
+  return vim.tbl_map(function(path)
+    return vim.uv.fs_stat(path) and path or (path:gsub("\\([$`'\"!<*?%[{])", "%1"))
   end, args.fargs)
-  client.configure("notes", files)
-  notify(#files == 0 and "using only the notes in lacuna.toml" or "using notes from " .. table.concat(args.fargs, ", "))
+end
+
+---@param args lacuna.Args
+local function fill_word(args)
+  local files = vim.tbl_filter(function(it)
+    return it ~= TRACK
+  end, paths_of(args))
+  if #files > 1 then
+    return notify(("usage: :LacunaWord[!] [%s] [file]"):format(TRACK), vim.log.levels.ERROR)
+  end
+  word.fill(files[1] or vim.api.nvim_buf_get_name(0), { replace = args.bang, tracked = #files < #args.fargs })
 end
 
 local function load_model()
@@ -63,9 +81,20 @@ function M.create(on_installed)
   command("LacunaPick", function(args)
     fill.pick(range_of(args))
   end, { range = true, desc = "Pick a fill, or other words for the selection" })
-  command("LacunaNotes", notes, { nargs = "*", complete = "file", desc = "Choose the files to copy facts from" })
+  command("LacunaBlanks", review.open, { desc = "List each blank with its value, source and state" })
+  command("LacunaSource", review.source, { desc = "Go to the source of the blank or the fill under the cursor" })
+  command("LacunaPut", function(args)
+    put.lines(args.line1, args.line2, args.range > 0)
+  end, { range = true, desc = "Put the selected words in the current blank of the last template" })
+  command("LacunaWord", fill_word, { nargs = "*", bang = true, complete = "file", desc = "Fill a Word document" })
+  command("LacunaNotes", function(args)
+    notes.choose(paths_of(args), args.bang or #args.fargs == 0)
+  end, { nargs = "*", bang = true, complete = "file", desc = "Add files or folders to copy facts from" })
   command("LacunaLoad", load_model, { desc = "Download or load the model" })
-  command("LacunaCancel", client.cancel, { desc = "Stop the download or the fill in progress" })
+  command("LacunaCancel", function()
+    client.cancel()
+    cli.cancel()
+  end, { desc = "Stop the download or the fill in progress" })
   command("LacunaInstall", function()
     install.install(on_installed)
   end, { desc = "Build the server with cargo" })

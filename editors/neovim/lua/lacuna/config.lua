@@ -17,7 +17,7 @@ local M = {}
 
 ---@type lacuna.Options
 local defaults = {
-  filetypes = { "markdown", "text", "tex", "plaintex", "rst", "asciidoc", "org", "gitcommit" },
+  filetypes = { "markdown", "text", "tex", "plaintex", "rst", "asciidoc", "org", "typst", "gitcommit" },
   keys = { next = "]_", previous = "[_", accept = "<Tab>" },
   previews = true,
   ghost_text = false,

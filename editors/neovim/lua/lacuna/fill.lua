@@ -3,12 +3,13 @@
 local client = require("lacuna.client")
 local marks = require("lacuna.marks")
 local notify = require("lacuna.notify")
+local picker = require("lacuna.picker")
 local text = require("lacuna.text")
 
 ---@class lacuna.Fill
 ---@field text string
 ---@field detail string Its confidence, its source, or that it is a guess.
----@field origin "written"|"copied"|"guess"
+---@field origin "copied"|"derived"|"evaluated"|"chosen"|"drafted"|"written"|"guess"
 ---@field sure boolean Fit to be shown unasked.
 ---@field edits lacuna.Edit[] For this blank, then for each blank that shares its value.
 
@@ -33,11 +34,10 @@ local function with_fills(range, on_fills)
   if not client.require(buf) then
     return
   end
-  local cursor = text.position(buf, text.cursor())
-  client.ask(buf, "lacuna/fills", { range = range or { start = cursor, ["end"] = cursor } }, function(found)
+  client.ask(buf, "lacuna/fills", { range = range or marks.cursor() }, function(found)
     if not found then
       notify(range and "select a blank, or a few words to reword" or "no blank under the cursor", vim.log.levels.WARN)
-    elseif #found.fills == 0 then
+    elseif range and #found.fills == 0 then
       notify("no fill for " .. found.text, vim.log.levels.WARN)
     else
       on_fills(buf, found)
@@ -45,48 +45,19 @@ local function with_fills(range, on_fills)
   end)
 end
 
+--- Makes the edits, and moves the cursor on from the first of them if the buffer is the current one.
 ---@param buf integer
 ---@param edits lacuna.Edit[]
-local function apply_and_advance(buf, edits)
+function M.apply_and_advance(buf, edits)
   local row, col = text.point(buf, edits[1].range.start)
   local anchor = vim.api.nvim_buf_set_extmark(buf, anchors, row, col, { right_gravity = false, strict = false })
   if text.apply(buf, edits) and buf == vim.api.nvim_get_current_buf() then
     local start = vim.api.nvim_buf_get_extmark_by_id(buf, anchors, anchor, {})
-    vim.api.nvim_win_set_cursor(0, { start[1] + 1, start[2] })
-    if not marks.jump(1) then
-      vim.api.nvim_win_set_cursor(0, { start[1] + 1, start[2] + #edits[1].newText })
-    end
+    local lines = vim.split(edits[1].newText, "\n")
+    vim.api.nvim_win_set_cursor(0, { start[1] + #lines, (#lines == 1 and start[2] or 0) + #lines[#lines] })
+    marks.advance()
   end
   vim.api.nvim_buf_del_extmark(buf, anchors, anchor)
-end
-
----@param buf integer
----@param found lacuna.Fills
----@param apply fun(buf: integer, edits: lacuna.Edit[])
-local function choose(buf, found, apply)
-  ---@type { label: string, edits: lacuna.Edit[] }[]
-  local choices = {}
-  for _, fill in ipairs(found.fills) do
-    local label = ("%s  (%s)"):format(fill.text, fill.detail)
-    if #fill.edits > 1 then
-      table.insert(choices, { label = ("%s, in all %d places"):format(label, #fill.edits), edits = fill.edits })
-    end
-    table.insert(choices, { label = label, edits = { fill.edits[1] } })
-  end
-  local tick = vim.b[buf].changedtick
-  vim.ui.select(choices, {
-    prompt = "Replace " .. found.text,
-    format_item = function(choice)
-      return choice.label
-    end,
-  }, function(choice)
-    if not choice or not vim.api.nvim_buf_is_loaded(buf) then
-      return
-    elseif vim.b[buf].changedtick ~= tick then
-      return notify("the text changed, so nothing was filled", vim.log.levels.WARN)
-    end
-    apply(buf, choice.edits)
-  end)
 end
 
 --- Fills the blank under the cursor with its best fill.
@@ -94,9 +65,9 @@ end
 function M.blank(everywhere)
   with_fills(nil, function(buf, found)
     local fill = found.fills[1]
-    if fill.origin == "copied" and not fill.sure then
-      -- The reader only offers this value, so the user chooses.
-      return choose(buf, found, text.apply)
+    if not fill or not (fill.sure or fill.origin == "written" or fill.origin == "guess") then
+      -- The value is only offered, so the user chooses.
+      return picker.choose(buf, found, text.apply)
     elseif not text.apply(buf, everywhere and fill.edits or { fill.edits[1] }) then
       return
     elseif fill.origin == "guess" then
@@ -110,10 +81,11 @@ end
 --- Takes the previewed fill and goes to the next blank. Without a preview, the user picks.
 function M.accept()
   with_fills(nil, function(buf, found)
-    if found.fills[1].sure then
-      apply_and_advance(buf, found.fills[1].edits)
+    local best = found.fills[1]
+    if best and best.sure then
+      M.apply_and_advance(buf, best.edits)
     else
-      choose(buf, found, apply_and_advance)
+      picker.choose(buf, found, M.apply_and_advance)
     end
   end)
 end
@@ -122,7 +94,7 @@ end
 ---@param range? lsp.Range
 function M.pick(range)
   with_fills(range, function(buf, found)
-    choose(buf, found, text.apply)
+    picker.choose(buf, found, text.apply, { rewording = range ~= nil and not marks.is_blank(buf, found.range) })
   end)
 end
 
@@ -143,7 +115,7 @@ function M.range(range)
       table.insert(items, { bufnr = buf, lnum = row + 1, col = col + 1, text = left.text .. ": " .. left.reason })
     end
     vim.fn.setloclist(win, {}, " ", { title = "Lacuna: still needed", items = items })
-    notify(("%d still needed; :lopen lists them"):format(#items))
+    notify(outcome.summary .. ". See :LacunaBlanks")
   end)
 end
 

@@ -30,6 +30,8 @@ function M.check()
   local status = require("lacuna.client").status
   if status.state == "unavailable" then
     vim.health.warn("there are no fills: " .. status.message, "run :LacunaLoad to try again")
+  elseif status.state == "stopped" then
+    vim.health.error("the server keeps crashing", "see " .. vim.lsp.log.get_filename() .. ", then run :LacunaLoad")
   elseif status.state == "ready" then
     vim.health.ok(("%s is loaded on %s"):format(status.model, status.device))
   end

@@ -54,6 +54,11 @@ function M.setup(options)
       end
     end,
   })
+  vim.api.nvim_create_autocmd({ "BufLeave", "WinLeave" }, { group = group, callback = require("lacuna.put").remember })
+  vim.api.nvim_create_autocmd({ "TextChanged", "TextChangedI", "BufModifiedSet", "BufWritePost", "BufUnload" }, {
+    group = group,
+    callback = require("lacuna.unsaved").send_soon,
+  })
   M.attach_all()
 end
 

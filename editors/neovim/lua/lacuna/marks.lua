@@ -35,6 +35,7 @@ local function draw(buf, blanks)
   for _, blank in ipairs(blanks) do
     local row, col = text.point(buf, blank.range.start)
     local end_row, end_col = text.point(buf, blank.range["end"])
+    local empty = row == end_row and col == end_col
     vim.api.nvim_buf_set_extmark(buf, M.namespace, row, col, {
       end_row = end_row,
       end_col = end_col,
@@ -43,9 +44,14 @@ local function draw(buf, blanks)
       undo_restore = false,
       strict = false,
     })
+    -- The room after `Date:` or in an empty cell has no text to colour.
+    local chunks = empty and { { "  ", "LacunaBlank" } } or {}
     if previews and blank.preview then
+      table.insert(chunks, { " " .. blank.preview, "LacunaPreview" })
+    end
+    if #chunks > 0 then
       vim.api.nvim_buf_set_extmark(buf, M.namespace, end_row, end_col, {
-        virt_text = { { " " .. blank.preview, "LacunaPreview" } },
+        virt_text = chunks,
         virt_text_pos = "inline",
         right_gravity = false,
         strict = false,
@@ -75,6 +81,49 @@ function M.refresh(buf)
   end, buf)
 end
 
+--- The column that the cursor takes for a blank's. Only in Insert mode can it pass the end of a line.
+---@param row integer
+---@param col integer
+---@return integer
+local function reachable(row, col)
+  local line = text.line(0, row)
+  if col < #line or line == "" or vim.fn.mode() == "i" then
+    return col
+  end
+  return #line - 1 + vim.str_utf_start(line, #line)
+end
+
+--- The column of the empty blank that the cursor stands for.
+---@return integer?
+local function room_at_cursor()
+  local row, col = text.cursor()
+  for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, M.namespace, { row, col }, { row, -1 }, { details = true })) do
+    local chunks = assert(mark[4]).virt_text
+    if chunks and chunks[1][2] == "LacunaBlank" and (mark[3] == col or reachable(row, mark[3]) == col) then
+      return mark[3]
+    end
+  end
+end
+
+--- The cursor as the server should have it, which may be just past the end of the line.
+---@return lsp.Range
+function M.cursor()
+  local row, col = text.cursor()
+  local position = text.position(vim.api.nvim_get_current_buf(), row, room_at_cursor() or col)
+  return { start = position, ["end"] = position }
+end
+
+--- Whether a range is that of a marked blank.
+---@param buf integer
+---@param range lsp.Range
+---@return boolean
+function M.is_blank(buf, range)
+  local start = { text.point(buf, range.start) }
+  return vim.iter(vim.api.nvim_buf_get_extmarks(buf, M.namespace, start, start, { details = true })):any(function(mark)
+    return mark[4].end_row ~= nil
+  end)
+end
+
 --- Whether the cursor is on a blank, or in Insert mode between a blank and its preview.
 ---@return boolean
 function M.on_blank()
@@ -89,13 +138,14 @@ function M.on_blank()
     end
   end
   -- With the start of a word typed against them, underscores may have lost their mark.
-  return inserting and text.line(0, row):sub(col):match("^[^%s_]___") ~= nil
+  return room_at_cursor() ~= nil or (inserting and text.line(0, row):sub(col):match("^[^%s_]___") ~= nil)
 end
 
 --- Moves the cursor by `count` blanks, backwards if negative, around the ends of the buffer.
 ---@param count integer
+---@param here? boolean Whether a blank that starts at the cursor is the next one.
 ---@return boolean moved
-function M.jump(count)
+function M.jump(count, here)
   local buf = vim.api.nvim_get_current_buf()
   local attached = client.require(buf)
   -- Waiting for the answer keeps `]_` in step with the keys typed after it, as in a macro.
@@ -110,7 +160,9 @@ function M.jump(count)
   local passed = 0
   for _, blank in ipairs(blanks) do
     local row, col = text.point(buf, blank.range.start)
-    if row < cursor_row or (row == cursor_row and (col < cursor_col or (col == cursor_col and count > 0))) then
+    col = reachable(row, col)
+    local at_cursor = col == cursor_col and count > 0 and not here
+    if row < cursor_row or (row == cursor_row and (col < cursor_col or at_cursor)) then
       passed = passed + 1
     end
   end
@@ -119,7 +171,14 @@ function M.jump(count)
   vim.cmd("normal! m'")
   vim.api.nvim_win_set_cursor(0, { row + 1, col })
   vim.cmd("normal! zv")
+  -- In Insert mode, `:normal` pulls the cursor back from the end of a line.
+  vim.api.nvim_win_set_cursor(0, { row + 1, col })
   return true
+end
+
+--- Goes on from the end of a fill to the next blank, if there is one.
+function M.advance()
+  M.jump(1, true)
 end
 
 return M
