@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { blanksRequest } from "./protocol";
 import { Server } from "./server";
+import { isServed } from "./settings";
 
 export interface Blank {
   range: vscode.Range;
@@ -23,6 +24,12 @@ export class Blanks implements vscode.Disposable {
     overviewRulerColor: new vscode.ThemeColor("editorInfo.foreground"),
     rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
   });
+  /** The room after `Date:` or in an empty cell has no text to colour. */
+  private readonly room = vscode.window.createTextEditorDecorationType({
+    after: { contentText: "\u00a0\u00a0", backgroundColor: new vscode.ThemeColor("lacuna.blankBackground") },
+    overviewRulerColor: new vscode.ThemeColor("editorInfo.foreground"),
+    rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
+  });
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
 
@@ -33,17 +40,19 @@ export class Blanks implements vscode.Disposable {
     return this.known.get(document)?.blanks ?? [];
   }
 
-  /** The blank that holds the selection, if the text has not changed since it was found. */
-  selected(editor: vscode.TextEditor): Blank | undefined {
-    const known = this.known.get(editor.document);
-    const current = known?.version === editor.document.version && editor.selections.length === 1;
-    return current ? known.blanks.find((blank) => blank.range.contains(editor.selection)) : undefined;
+  isCurrent(document: vscode.TextDocument): boolean {
+    return this.known.get(document)?.version === document.version;
+  }
+
+  /** The blank that holds a selection, if the text has not changed since it was found. */
+  holding(document: vscode.TextDocument, selection: vscode.Range): Blank | undefined {
+    return this.isCurrent(document) ? this.last(document).find(({ range }) => range.contains(selection)) : undefined;
   }
 
   async fetch(editor: vscode.TextEditor): Promise<Blank[]> {
     const { document } = editor;
     const visible = editor.visibleRanges.reduce((all, range) => all.union(range), editor.selection);
-    const found = this.server.serves(document) ? await this.server.ask(blanksRequest, document, visible) : null;
+    const found = isServed(document) ? await this.server.ask(blanksRequest, document, visible) : null;
     if (found !== null && found.version !== document.version) {
       return this.last(document);
     }
@@ -53,9 +62,14 @@ export class Blanks implements vscode.Disposable {
       previewed: preview !== undefined,
     }));
     this.known.set(document, { version: document.version, blanks });
+    const ranges = blanks.map((blank) => blank.range);
     editor.setDecorations(
       this.highlight,
-      blanks.map((blank) => blank.range),
+      ranges.filter((range) => !range.isEmpty),
+    );
+    editor.setDecorations(
+      this.room,
+      ranges.filter((range) => range.isEmpty),
     );
     this.changed.fire();
     return blanks;
@@ -73,10 +87,12 @@ export class Blanks implements vscode.Disposable {
   async jump(editor: vscode.TextEditor, direction: "next" | "previous"): Promise<void> {
     const blanks = await this.fetch(editor);
     const { start, end } = editor.selection;
+    // An empty blank at the cursor is both before and after it.
+    const others = blanks.filter((blank) => !blank.range.isEqual(editor.selection));
     const target =
       direction === "next"
-        ? (blanks.find((blank) => blank.range.start.isAfterOrEqual(end)) ?? blanks.at(0))
-        : (blanks.findLast((blank) => blank.range.end.isBeforeOrEqual(start)) ?? blanks.at(-1));
+        ? (others.find((blank) => blank.range.start.isAfterOrEqual(end)) ?? blanks.at(0))
+        : (others.findLast((blank) => blank.range.end.isBeforeOrEqual(start)) ?? blanks.at(-1));
     if (target === undefined) {
       vscode.window.setStatusBarMessage("No blanks left", 3000);
     } else {
@@ -86,6 +102,7 @@ export class Blanks implements vscode.Disposable {
 
   dispose(): void {
     this.highlight.dispose();
+    this.room.dispose();
     this.changed.dispose();
   }
 }

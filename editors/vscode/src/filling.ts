@@ -2,30 +2,11 @@
 
 import * as vscode from "vscode";
 import { Blanks, select, toRange } from "./blanks";
+import { apply, applyAll } from "./edits";
+import { choose, nameOf } from "./picker";
 import { plain } from "./plain";
-import { Edit, fillRequest, Fills, fillsRequest, Left } from "./protocol";
+import { fillRequest, Fills, fillsRequest, putRequest } from "./protocol";
 import { Server } from "./server";
-
-interface Choice extends vscode.QuickPickItem {
-  run: () => Promise<void>;
-}
-
-const CHANGED = "the text changed, so nothing was filled";
-
-/** Makes the edits as one undo step, or none of them if a blank is no longer where it was. */
-async function apply(editor: vscode.TextEditor, version: number, edits: Edit[]): Promise<void> {
-  const { document } = editor;
-  const current =
-    document.version === version && edits.every((edit) => document.getText(toRange(edit.range)) === edit.oldText);
-  const write = (builder: vscode.TextEditorEdit): void => {
-    for (const edit of edits) {
-      builder.replace(toRange(edit.range), edit.newText);
-    }
-  };
-  if (!current || !(await editor.edit(write))) {
-    throw new Error(CHANGED);
-  }
-}
 
 export class Filling {
   constructor(
@@ -33,89 +14,101 @@ export class Filling {
     private readonly blanks: Blanks,
   ) {}
 
-  /** Takes the previewed fill and goes to the next blank. Without a preview, the user picks. */
+  /** Takes the previewed fill at each cursor and goes to the next blank. Without a preview, the user picks. */
   async accept(editor: vscode.TextEditor): Promise<void> {
-    const found = await this.server.ask(fillsRequest, editor.document, editor.selection);
-    if (found === null) {
-      return;
+    const { document } = editor;
+    await this.blanks.fetch(editor);
+    // Selected words would be reworded, which is no job for Tab.
+    const cursors = editor.selections.filter((it) => it.isEmpty || this.blanks.holding(document, it));
+    const answers = await Promise.all(cursors.map((it) => this.server.ask(fillsRequest, document, it)));
+    const found = answers.filter((it) => it !== null);
+    const sure = found.flatMap(({ version, fills }) => (fills.at(0)?.sure ? [{ version, edits: fills[0].edits }] : []));
+    if (sure.length > 0) {
+      await applyAll(editor, sure);
+      await this.blanks.jump(editor, "next");
+    } else if (found.length > 0) {
+      await this.offer(editor, found[0], true);
     }
-    const best = found.fills.at(0);
-    await (best?.sure ? this.take(editor, found, best.edits) : this.choose(editor, found));
   }
 
   async pick(editor: vscode.TextEditor): Promise<void> {
-    const found = await this.server.ask(fillsRequest, editor.document, editor.selection);
+    const { document, selection } = editor;
+    const blanks = await this.blanks.fetch(editor);
+    const found = await this.server.ask(fillsRequest, document, selection);
     if (found === null) {
       throw new Error("put the cursor on a blank, or select a few words to reword");
     }
-    await this.choose(editor, found);
+    const isBlank = selection.isEmpty || blanks.some(({ range }) => range.isEqual(toRange(found.range)));
+    if (!isBlank && found.fills.length === 0) {
+      throw new Error(`no other words were found for “${found.text}”`);
+    }
+    await this.offer(editor, found, isBlank);
   }
 
   /** Gives a value that the user types to a blank, and to those that share its value. */
   async typeValue(editor: vscode.TextEditor): Promise<void> {
-    const { document } = editor;
     await this.blanks.fetch(editor);
-    const blank = this.blanks.selected(editor);
+    const blank = this.blanks.holding(editor.document, editor.selection);
     if (blank === undefined) {
       throw new Error("put the cursor on a blank");
     }
-    const version = document.version;
-    const value = await vscode.window.showInputBox({ title: plain(`Value for ${blank.text}`) });
-    if (!value) {
-      return;
-    }
-    const edit = await this.server.rename(document, blank.range.start, value);
-    if (edit === undefined || document.version !== version || !(await vscode.workspace.applyEdit(edit))) {
-      throw new Error(CHANGED);
-    }
-    await this.blanks.jump(editor, "next");
+    await this.type(editor, { ...blank, version: editor.document.version }, "", true);
   }
 
-  /** Fills a range, the paragraph of an empty one, or the document, and says what is still needed. */
-  async fill(editor: vscode.TextEditor, range?: vscode.Range): Promise<void> {
-    const { version, edits, left, summary } = await this.server.ask(fillRequest, editor.document, range);
-    await apply(editor, version, edits);
-    if (left.length === 0) {
-      vscode.window.setStatusBarMessage(plain(summary), 5000);
+  /** Puts words of the notes in the blank at or after the cursor, and goes to the next blank. */
+  async put(editor: vscode.TextEditor, value: string, { uri, range }: vscode.Location): Promise<void> {
+    const [start, end] = [range.start, range.end].map(({ line, character }) => ({ line, character }));
+    const source = { uri: uri.toString(), range: { start, end } };
+    const { version, edits } = await this.server.ask(putRequest, editor.document, editor.selection, { value, source });
+    const filled = edits.at(0);
+    if (filled !== undefined) {
+      select(editor, toRange(filled.range));
+      await apply(editor, version, edits);
+      await this.blanks.jump(editor, "next");
+    }
+  }
+
+  /** Fills ranges, the paragraphs of empty ones, or the document, and says what is still needed. */
+  async fill(editor: vscode.TextEditor, ranges: readonly (vscode.Range | undefined)[] = [undefined]): Promise<void> {
+    const outcomes = await Promise.all(ranges.map((range) => this.server.ask(fillRequest, editor.document, range)));
+    await applyAll(editor, outcomes);
+    const summary = plain([...new Set(outcomes.map((outcome) => outcome.summary))].join(" "));
+    if (outcomes.every(({ left }) => left.length === 0)) {
+      vscode.window.setStatusBarMessage(summary, 5000);
       return;
     }
-    void vscode.window.showInformationMessage(plain(summary), "Show").then(async (show) => {
+    void vscode.window.showInformationMessage(summary, "Show").then(async (show) => {
       if (show !== undefined) {
-        await showLeft(editor, left);
+        await vscode.commands.executeCommand("lacuna.showBlanks");
       }
     });
   }
 
-  private async take(editor: vscode.TextEditor, found: Fills, edits: Edit[]): Promise<void> {
-    await apply(editor, found.version, edits);
-    await this.blanks.jump(editor, "next");
-  }
-
-  private async choose(editor: vscode.TextEditor, found: Fills): Promise<void> {
-    const choices = found.fills.flatMap(({ text, detail, edits }): Choice[] => {
-      const offer = (some: Edit[], where: string): Choice => ({
-        label: plain(text),
-        description: plain(detail + where),
-        run: () => this.take(editor, found, some),
-      });
-      const here = offer(edits.slice(0, 1), "");
-      return edits.length > 1 ? [offer(edits, ` · in all ${String(edits.length)} places`), here] : [here];
-    });
-    if (this.blanks.selected(editor) !== undefined) {
-      choices.push(
-        { label: "$(edit) Type a value…", alwaysShow: true, run: () => this.typeValue(editor) },
-        { label: "$(arrow-right) Skip this blank", run: () => this.blanks.jump(editor, "next") },
-      );
+  private async offer(editor: vscode.TextEditor, found: Fills, isBlank: boolean): Promise<void> {
+    const choice = await choose(found, isBlank);
+    if (choice?.kind === "type") {
+      await this.type(editor, { ...found, range: toRange(found.range) }, choice.value, choice.everywhere);
+      return;
+    } else if (choice?.kind === "fill") {
+      await apply(editor, found.version, choice.edits);
     }
-    const choice = await vscode.window.showQuickPick(choices, { title: plain(`Replace ${found.text}`) });
-    await choice?.run();
+    if (choice !== undefined && isBlank) {
+      await this.blanks.jump(editor, "next");
+    }
   }
-}
 
-async function showLeft(editor: vscode.TextEditor, left: Left[]): Promise<void> {
-  const items = left.map(({ text, reason, range }) => ({ label: plain(text), description: plain(reason), range }));
-  const item = await vscode.window.showQuickPick(items, { title: "Still needed" });
-  if (item !== undefined) {
-    select(await vscode.window.showTextDocument(editor.document), toRange(item.range));
+  /** Asks for the value, unless it has been typed already. */
+  private async type(
+    editor: vscode.TextEditor,
+    { range, text, version }: { range: vscode.Range; text: string; version: number },
+    typed: string,
+    everywhere: boolean,
+  ): Promise<void> {
+    const value = typed || (await vscode.window.showInputBox({ title: plain(`Value for ${nameOf(text)}`) }));
+    if (value?.trim()) {
+      const { edits } = await this.server.ask(putRequest, editor.document, range, { value });
+      await apply(editor, version, everywhere ? edits : edits.slice(0, 1));
+      await this.blanks.jump(editor, "next");
+    }
   }
 }

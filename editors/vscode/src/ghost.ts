@@ -6,6 +6,17 @@ import { settings } from "./settings";
 
 type AskServer = Parameters<NonNullable<Middleware["provideInlineCompletionItems"]>>[4];
 
+const undone = new WeakSet<vscode.TextDocument>();
+
+/** Ghost text straight after an undo shows the fill again, as if only the blank had come back. */
+export function noteUndo({ document, contentChanges, reason }: vscode.TextDocumentChangeEvent): void {
+  if (reason === vscode.TextDocumentChangeReason.Undo) {
+    undone.add(document);
+  } else if (contentChanges.length > 0) {
+    undone.delete(document);
+  }
+}
+
 /**
  * VS Code draws ghost text only for an insertion, and a fill replaces its blank. So each item
  * inserts the fill at the cursor, and `removeBlank` then deletes what is left around it.
@@ -17,11 +28,15 @@ export async function adaptGhostText(
   token: vscode.CancellationToken,
   next: AskServer,
 ): Promise<vscode.InlineCompletionItem[]> {
+  const asked = context.triggerKind === vscode.InlineCompletionTriggerKind.Invoke;
+  // With several cursors, VS Code would repeat the insertion at the others, whatever stands there.
+  if (vscode.window.activeTextEditor?.selections.length !== 1 || (undone.has(document) && !asked)) {
+    return [];
+  }
   const result = await next(document, cursor, context, token);
   const items = Array.isArray(result) ? result : (result?.items ?? []);
   const hints = vscode.workspace.getConfiguration("editor", document).get<string>("inlayHints.enabled") === "on";
   const hinted = hints && settings().get<boolean>("inlayHints") === true;
-  const asked = context.triggerKind === vscode.InlineCompletionTriggerKind.Invoke;
   return items.flatMap(({ insertText, range }) => {
     if (typeof insertText !== "string" || range === undefined) {
       return [];

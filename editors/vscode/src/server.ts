@@ -3,10 +3,14 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
+import { advanceAfterCompletion } from "./completion";
 import { adaptGhostText } from "./ghost";
 import { plain } from "./plain";
-import { RangeParams, refreshNotification, Status, statusNotification } from "./protocol";
+import { notesNotification, RangeParams, refreshNotification, Status, statusNotification } from "./protocol";
 import { documentSelector, serverPath, serverSettings, trustedFolder } from "./settings";
+import { Unsaved } from "./unsaved";
+
+const STOPPED = "the server is not running; run “Lacuna: Restart the Server”";
 
 /** Asks the server for the `lacuna/` notifications. */
 const extensions: lsp.StaticFeature = {
@@ -18,19 +22,37 @@ const extensions: lsp.StaticFeature = {
   getState: (): lsp.FeatureState => ({ kind: "static" }),
 };
 
+/** A new server hears of hidden documents first, and a request could overtake the opening of its own. */
+const opening = new WeakMap<vscode.TextDocument, Promise<void>>();
+
 const middleware: lsp.Middleware = {
-  workspace: { configuration: (params): lsp.LSPAny[] => params.items.map(serverSettings) },
+  didOpen: (document, next): Promise<void> => {
+    const sent = next(document);
+    opening.set(document, sent);
+    return sent;
+  },
+  workspace: {
+    configuration: (params): lsp.LSPAny[] => params.items.map(serverSettings),
+    // `configure` does this. The client's own message fails aloud when the change restarts the server.
+    didChangeConfiguration: (): Promise<void> => Promise.resolve(),
+  },
+  provideCompletionItem: advanceAfterCompletion,
   provideInlineCompletionItems: adaptGhostText,
   // The editor has a better picker than the buttons that the server would ask for.
   executeCommand: (command, args, next): vscode.ProviderResult<unknown> =>
     command === "lacuna.pick" ? vscode.commands.executeCommand("lacuna.pickFill") : next(command, args),
 };
 
-export class Server {
+export class Server implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("Lacuna", { log: true });
   status: Status = { state: "idle" };
   private client: lsp.LanguageClient | undefined;
   private restarting: Promise<void> = Promise.resolve();
+  private readonly unsaved = new Unsaved(async (uri, text) => {
+    if (this.client?.isRunning()) {
+      await this.client.sendNotification(notesNotification, { uri, text });
+    }
+  });
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when the status, the blanks or their previews may have changed. */
   readonly onDidChange = this.changed.event;
@@ -56,6 +78,7 @@ export class Server {
       await this.client.sendNotification(lsp.DidChangeConfigurationNotification.type, {
         settings: { lacuna: serverSettings() },
       });
+      await this.unsaved.send();
     }
   }
 
@@ -64,39 +87,35 @@ export class Server {
     await (this.client?.isRunning() ? vscode.commands.executeCommand("lacuna.load") : this.restart());
   }
 
-  serves(document: vscode.TextDocument): boolean {
-    return vscode.languages.match(documentSelector(), document) > 0;
-  }
-
-  async ask<R>(
-    request: lsp.RequestType<RangeParams, R, void>,
+  async ask<P extends RangeParams, R>(
+    request: lsp.RequestType<P, R, void>,
     document: vscode.TextDocument,
     range?: vscode.Range,
+    more?: Omit<P, keyof RangeParams>,
   ): Promise<R> {
     const client = await this.running();
-    return client.sendRequest(request, {
+    await opening.get(document);
+    // Notes that were edited a moment ago must count.
+    await this.unsaved.send();
+    return client.sendRequest(request.method, {
       textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document),
       range: range && client.code2ProtocolConverter.asRange(range),
+      ...more,
     });
   }
 
-  /** Asks this server alone: for `[Company]`, Markdown's own rename would answer too. */
-  async rename(
-    document: vscode.TextDocument,
-    at: vscode.Position,
-    newName: string,
-  ): Promise<vscode.WorkspaceEdit | undefined> {
-    const client = await this.running();
-    const params = client.code2ProtocolConverter.asTextDocumentPositionParams(document, at);
-    return client.protocol2CodeConverter.asWorkspaceEdit(
-      await client.sendRequest(lsp.RenameRequest.type, { ...params, newName }),
-    );
+  dispose(): void {
+    this.unsaved.dispose();
+    this.log.dispose();
   }
 
   private async running(): Promise<lsp.LanguageClient> {
     await this.restarting;
+    if (this.client?.state === lsp.State.Starting) {
+      await this.client.start();
+    }
     if (!this.client?.isRunning()) {
-      throw new Error(this.status.message ?? "the server is not running; run “Lacuna: Restart the Server”");
+      throw new Error(this.status.message ?? STOPPED);
     }
     return this.client;
   }
@@ -124,6 +143,13 @@ export class Server {
     client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
       const show = type === lsp.MessageType.Info ? "showInformationMessage" : "showWarningMessage";
       void vscode.window[show](plain(message));
+    });
+    // After a crash the client starts another server, which knows nothing of what this one was told.
+    client.onDidChangeState(({ newState }) => {
+      if (client === this.client && newState !== lsp.State.Starting) {
+        this.unsaved.forget();
+        this.setStatus(newState === lsp.State.Running ? { state: "idle" } : { state: "stopped", message: STOPPED });
+      }
     });
     this.client = client;
     this.setStatus({ state: "idle" });

@@ -36,11 +36,18 @@ export function serverSettings(): Record<string, unknown> {
   return Object.fromEntries(chosen.map((name) => [name, all.get(name)]));
 }
 
+function expandHome(path: string): string {
+  return path.replace(/^~(?=[/\\])/, homedir());
+}
+
+/** A path of the settings, as the server reads it. */
+export function locate(path: string): string {
+  return resolve(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir(), expandHome(path));
+}
+
 /** The server to run. VS Code withholds an untrusted workspace's choice: see package.json. */
 export function serverPath(context: vscode.ExtensionContext): string {
-  const chosen = settings()
-    .get<string>("server.path", "")
-    .replace(/^~(?=[/\\])/, homedir());
+  const chosen = expandHome(settings().get<string>("server.path", ""));
   if (chosen === "") {
     const bundled = context.asAbsolutePath(join("server", process.platform === "win32" ? "lacuna.exe" : "lacuna"));
     return existsSync(bundled) ? bundled : "lacuna";
@@ -61,13 +68,6 @@ export function documentSelector(): { scheme: string; language: string }[] {
   );
 }
 
-export async function pickNotes(): Promise<void> {
-  const files = await vscode.window.showOpenDialog({ canSelectMany: true, title: "Files to copy facts from" });
-  if (files === undefined) {
-    return;
-  }
-  const inWorkspace = trustedFolder() !== undefined && vscode.workspace.workspaceFolders?.length === 1;
-  const paths = files.map((file) => (inWorkspace ? vscode.workspace.asRelativePath(file) : file.fsPath));
-  const { Global, Workspace } = vscode.ConfigurationTarget;
-  await settings().update("notes", paths, trustedFolder() === undefined ? Global : Workspace);
+export function isServed(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(documentSelector(), document) > 0;
 }

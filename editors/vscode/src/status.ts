@@ -14,13 +14,15 @@ function describe({ state, model, device }: Status): string {
     case "asking":
     case "unavailable":
       return " · $(warning) no model";
+    case "stopped":
+      return " · $(warning) server stopped";
     case "idle":
       return "";
   }
 }
 
 export function showStatus(item: vscode.StatusBarItem, status: Status, blanks: number): void {
-  const broken = status.state === "unavailable";
+  const broken = status.state === "unavailable" || status.state === "stopped";
   item.name = "Lacuna";
   item.text = `${String(blanks)} ${blanks === 1 ? "blank" : "blanks"}${describe(status)}`;
   item.tooltip = broken ? `Lacuna: ${status.message ?? ""}` : "Lacuna: go to the next blank";

@@ -1,16 +1,21 @@
 /** Real VS Code, with the packaged extension installed, in a headless browser. */
 
+import assert from "node:assert/strict";
 import { ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Browser, chromium, Locator, Page } from "playwright-core";
 
 /** Only a hang takes this long, however busy the machine is. */
 const HANG_MS = Number(process.env.HANG_MS ?? 120_000);
+const RETRY_MS = 10_000;
+
+/** The scripts that the tests of both editors use. */
+export const SHARED = join(__dirname, "../../../tests/editors");
 
 const QUIET = {
   "chat.disableAIFeatures": true,
@@ -18,10 +23,12 @@ const QUIET = {
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
+  "remote.autoForwardPorts": false,
   "security.workspace.trust.banner": "never",
   "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "window.dialogStyle": "custom",
   "workbench.startupEditor": "none",
 };
 
@@ -41,7 +48,9 @@ export class Workbench {
     return readFileSync(join(this.folder, name), "utf8");
   }
 
-  configure(settings: object) {
+  /** In code-server, only `machine` can choose the server or the model. */
+  configure(settings: object, machine: object = {}) {
+    this.write("../data/Machine/settings.json", JSON.stringify(machine));
     this.write("../data/User/settings.json", JSON.stringify({ ...QUIET, ...settings }));
   }
 
@@ -102,6 +111,7 @@ export class Workbench {
   async sees(selector: string, hasText: string | RegExp): Promise<Locator> {
     const found = this.page.locator(selector, { hasText }).filter({ visible: true }).first();
     await found.waitFor().catch(async (cause: unknown) => {
+      await this.photograph(`failure-${String(Date.now())}`);
       const shown = await this.page.locator(selector).allInnerTexts();
       throw new Error(`no ${selector} shows ${String(hasText)}; they show ${JSON.stringify(shown)}`, { cause });
     });
@@ -113,23 +123,88 @@ export class Workbench {
   }
 
   async command(title: string) {
-    await this.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`>${title}`);
-    await this.pick(title);
+    await this.quickOpen(`>${title}`, title);
+  }
+
+  /** Starts again if the box closes, as it does when an earlier command moves the focus late. */
+  private async quickOpen(typed: string, hasText: string) {
+    const input = this.page.locator(".quick-input-box input");
+    const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText }).filter({ visible: true }).first();
+    await this.until(async () => {
+      await this.press("F1");
+      const fill = input.fill(typed, { timeout: RETRY_MS });
+      return fill
+        .then(() => row.waitFor({ timeout: RETRY_MS }))
+        .then(
+          () => true,
+          () => false,
+        );
+    });
+    await row.click();
+  }
+
+  /** Waits until no element holds a text. */
+  async misses(selector: string, hasText: string | RegExp) {
+    await this.page.locator(selector, { hasText }).filter({ visible: true }).first().waitFor({ state: "hidden" });
+  }
+
+  async until(holds: () => boolean | Promise<boolean>) {
+    const deadline = Date.now() + HANG_MS;
+    while (!(await holds())) {
+      assert.ok(Date.now() < deadline, `it never held that ${String(holds)}`);
+      await sleep(50);
+    }
+  }
+
+  /** Saves a picture for a person to look at, if `SCREENSHOTS` names a folder. */
+  async photograph(name: string) {
+    if (process.env.SCREENSHOTS) {
+      await this.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+    }
+  }
+
+  status(text: string | RegExp) {
+    return this.sees(".statusbar-item", text);
+  }
+
+  /** Presses a button of a notification or a dialog. */
+  async button(name: string) {
+    await (await this.sees(".notification-toast .monaco-button, .monaco-dialog-box .monaco-button", name)).click();
+  }
+
+  /** Writes a file and opens it, with the cursor at its start. */
+  async create(name: string, text: string) {
+    this.write(name, text);
+    await this.goTo(name);
+  }
+
+  async goTo(name: string) {
+    await this.quickOpen(join(this.folder, name), basename(name));
+    await this.focused(name);
+  }
+
+  async focused(name: string) {
+    await this.page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
+  }
+
+  async selectFirstBlank(blanks: RegExp) {
+    await this.sees('.statusbar-item[id$="lacuna.status"]', blanks);
+    await this.press("Alt+n");
+    await this.status(/selected/);
   }
 
   async open(name: string) {
     await (await this.sees(".explorer-folders-view .monaco-list-row", name)).dblclick();
     await this.sees(".tab.active", name);
-    await this.page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
+    await this.focused(name);
   }
 
-  /** Saves the open file, and gives its text once it is as expected, or as it is when waiting is of no more use. */
-  async saved(name: string, expected: string) {
+  /** Saves the open file until its text is as expected. */
+  async expectFile(name: string, expected: string) {
     for (let waited = 0; waited < HANG_MS && this.read(name) !== expected; waited += 300) {
       await this.press("Control+s");
       await sleep(300);
     }
-    return this.read(name);
+    assert.equal(this.read(name), expected);
   }
 }
