@@ -189,7 +189,9 @@ for (const way of ["the list", "ghost text"]) {
 test("Tab inside a blank with no preview opens the picker, which keeps what is typed", async () => {
   await code.create("badge.txt", "Show [Badge Number] at the desk.\n");
   await code.selectFirstBlank(/1 blank /);
-  await code.press("ArrowLeft", "ArrowRight", "ArrowRight", "ArrowRight");
+  await code.press("Control+g");
+  await code.page.locator(".quick-input-box input").fill(":1:9");
+  await code.pick("9");
   await code.status(/Col 9$/);
   await code.press("Tab");
   await code.sees(".quick-input-title", "Replace [Badge Number]");
@@ -251,12 +253,12 @@ test("the room after a label and an empty cell are marked, reached and filled", 
   await code.photograph("form");
   await code.press("Tab");
   await code.status("Ln 2, Col 7");
-  await code.press("Tab");
+  await code.command("Lacuna: Accept Fill and Advance");
   await code.sees(".quick-input-title", "Replace the blank");
   await code.page.keyboard.type("555 0142");
   await code.pick("Use “555 0142”");
   await code.status("Ln 7");
-  await code.press("Tab");
+  await code.command("Lacuna: Accept Fill and Advance");
   await code.sees(".quick-input-title", "Replace the blank");
   await code.page.keyboard.type("12");
   await code.pick("Use “12”");
@@ -267,7 +269,7 @@ test("the room after a label and an empty cell are marked, reached and filled", 
 test("with several cursors, Tab and filling the selection serve each", async () => {
   const text = "[Topic] by [Company]\n[Venue]\n\n[Speaker]\n";
   await code.create("cursors.md", text);
-  await code.status(/4 blanks/);
+  await code.sees(".view-lines", /Safe\sLadders.*Corn\sExchange/);
   await code.press("ArrowRight");
   await code.command("Add Cursor Below");
   await code.status("2 selections");
@@ -313,8 +315,15 @@ test("settings change live, and an untitled document is filled after a restart",
   code.write(".vscode/settings.json", JSON.stringify({ "lacuna.severity": "error" }));
   await code.page.locator(".squiggly-error").first().waitFor();
   await code.command("Lacuna: Restart the Server");
-  await code.command("Lacuna: Fill the Selection or Paragraph");
-  await code.sees(".view-line", /^Thank\syou\svery\smuch\.$/);
+  // The restart has no sign of its end, and a fill that it cuts off is lost.
+  const filled = code.page.locator(".view-line", { hasText: /^Thank\syou\svery\smuch\.$/ });
+  await code.until(async () => {
+    await code.command("Lacuna: Fill the Selection or Paragraph");
+    return filled.waitFor({ timeout: 10_000 }).then(
+      () => true,
+      () => false,
+    );
+  });
   await code.command("Lacuna: Show Logs");
   await code.sees(".output-view .view-line", /loaded/);
 });

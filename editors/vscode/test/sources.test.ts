@@ -18,15 +18,16 @@ const xmlOf = (name: string) => execFileSync("unzip", ["-p", at(name), "word/doc
 
 async function rightClick(name: string, title: RegExp) {
   const item = code.page.locator(".monaco-menu .action-label", { hasText: title });
-  // Just after the start, the menu lacks the items of extensions.
+  // Just after the start, the menu lacks the items of extensions, and a report that opens closes it.
   await code.until(async () => {
     await code.press("Escape");
     await (await code.sees(".explorer-folders-view .monaco-list-row", name)).click({ button: "right" });
-    await code.sees(".monaco-menu .action-label", "Copy Path");
-    return item.isVisible();
+    // The menu ignores a click that comes too soon after it opens.
+    return item.hover({ timeout: 3000 }).then(
+      () => true,
+      () => false,
+    );
   });
-  // The menu ignores a click that comes too soon after it opens.
-  await item.hover();
   await code.press("Enter");
 }
 
@@ -76,6 +77,8 @@ test("an earlier result is replaced only on request", async () => {
   await code.button("Replace");
   await code.until(() => code.read(FILLED).startsWith("PK"));
   assert.match(xmlOf(FILLED), /<w:ins /);
+  await code.page.locator(".tab", { hasText: "Report:" }).nth(2).waitFor();
+  await code.misses(".notification-toast", "filling");
 });
 
 test("a damaged Word document is reported", async () => {
