@@ -253,12 +253,12 @@ test("the room after a label and an empty cell are marked, reached and filled", 
   await code.photograph("form");
   await code.press("Tab");
   await code.status("Ln 2, Col 7");
-  await code.command("Lacuna: Accept Fill and Advance");
+  await code.press("Tab");
   await code.sees(".quick-input-title", "Replace the blank");
   await code.page.keyboard.type("555 0142");
   await code.pick("Use “555 0142”");
   await code.status("Ln 7");
-  await code.command("Lacuna: Accept Fill and Advance");
+  await code.command("Lacuna: Pick a Fill");
   await code.sees(".quick-input-title", "Replace the blank");
   await code.page.keyboard.type("12");
   await code.pick("Use “12”");
