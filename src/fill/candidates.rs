@@ -1,6 +1,6 @@
 //! From the reader's values to the candidates for a blank, each with a calibrated confidence.
 
-use super::reading::Reading;
+use super::{derive::operands, reading::Reading};
 use crate::{facts::Value, values::is_same};
 
 /// No value below this is offered.
@@ -8,7 +8,11 @@ pub const LEAST: f64 = 0.036;
 /// The reader is too sure both ways. A power of its odds, times a factor, fits how often it is
 /// right on the validation cases.
 const POWER: f64 = 0.55;
-const FACTOR: f64 = 1.2;
+/// The factor for each way to make a value.
+pub const COPIED: f64 = 1.2;
+pub const CALCULATED: f64 = 1.8;
+pub const CHOSEN: f64 = 1.65;
+pub const DRAFTED: f64 = 0.38;
 
 /// Best first. `fit` gives what would be written for a value, if it can be.
 ///
@@ -24,6 +28,8 @@ pub fn candidates(reading: &Reading, fit: impl Fn(&Value) -> Option<String>) -> 
         }
     }
     all.sort_by(|a, b| b.1.confidence.total_cmp(&a.1.confidence));
+    // Where a calculation is wanted, the reader points at its operands.
+    let is_copy = 1.0 - operands::is_wanted(reading) / 2.0;
     let mut is_counted = vec![false; all.len()];
     let mut candidates = Vec::new();
     for (index, (text, value)) in all.iter().enumerate() {
@@ -35,7 +41,7 @@ pub fn candidates(reading: &Reading, fit: impl Fn(&Value) -> Option<String>) -> 
                 }
             }
         }
-        candidates.push(Value { confidence: calibrated(confidence), ..value.clone() });
+        candidates.push(Value { confidence: calibrated(confidence * is_copy, COPIED), ..value.clone() });
     }
     candidates.retain(|value| value.confidence >= LEAST);
     candidates.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
@@ -64,9 +70,9 @@ pub fn distinct(reading: &Reading) -> Vec<Value> {
     all
 }
 
-pub fn calibrated(probability: f64) -> f64 {
+pub fn calibrated(probability: f64, factor: f64) -> f64 {
     let probability = probability.min(0.999);
-    let odds = FACTOR * (probability / (1.0 - probability)).powf(POWER);
+    let odds = factor * (probability / (1.0 - probability)).powf(POWER);
     odds / (1.0 + odds)
 }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Document, Models, Options, Reason,
-    candidates::{LEAST, calibrated, candidates},
+    candidates::{CALCULATED, CHOSEN, DRAFTED, LEAST, calibrated, candidates, distinct},
     choose,
     derive::{
         self, AMBIGUOUS, operands,
@@ -298,12 +298,14 @@ impl<'a> Decider<'a> {
     /// For a blank that wants more than a span of the notes.
     fn by_making(&self, blank: usize, reading: &Reading) -> Result<Option<Decision>> {
         let (document, wants) = (self.document, |want| reading.wants(want) > 0.5);
-        let (reason, mut values) = if operands::is_wanted(reading) > 0.5 {
-            let mut results = operands::results(reading, derive::setting(document, blank));
+        let is_input = |it: &Value| derive::is_only_an_input(document, blank, it);
+        let must_calculate = distinct(reading).iter().take(2).any(|it| it.confidence > RIVAL && is_input(it));
+        let (reason, mut values) = if must_calculate || operands::is_wanted(reading) > 0.5 {
+            let mut results = operands::results(reading, must_calculate, derive::setting(document, blank));
             results.retain(|(value, _)| document.fit(blank, value).is_ok());
             let is_ambiguous = results.first().is_some_and(|(_, is_sure)| !is_sure);
             let value = |(value, is_sure): (Value, bool)| Value {
-                confidence: calibrated(value.confidence).min(if is_sure { 1.0 } else { AMBIGUOUS }),
+                confidence: calibrated(value.confidence, CALCULATED).min(if is_sure { 1.0 } else { AMBIGUOUS }),
                 ..value
             };
             (
@@ -314,14 +316,14 @@ impl<'a> Decider<'a> {
             .choice(blank)
             .filter(|_| wants(Want::Choice) || reading.options.iter().sum::<f64>() > PLAUSIBLE)
         {
-            let value = |it: Value| Value { confidence: calibrated(it.confidence), ..it };
+            let value = |it: Value| Value { confidence: calibrated(it.confidence, CHOSEN), ..it };
             (
                 Reason::Choice,
                 choose::by_reading(document, &choice, reading).into_iter().map(value).collect(),
             )
         } else if wants(Want::Draft) {
             let (clauses, probability) = draft::clauses(reading);
-            let confidence = calibrated(probability);
+            let confidence = calibrated(probability, DRAFTED);
             let is_worth_it = confidence >= PLAUSIBLE && !document.blanks()[blank].verbatim;
             let value = is_worth_it
                 .then(|| draft::write(self.models, document, blank, clauses, self.cancel))

@@ -43,7 +43,9 @@ pub fn is_only_an_input(document: &Document, blank: usize, value: &Value) -> boo
         .split([',', ';'])
         .next()
         .map(|it| Vec::from_iter(it.split(' ').take(2)).join(" "));
-    length.is_some_and(|it| Term::parse(&it).is_some()) && asks_for("date")
+    let wants_moment = ["date", "deadline", "expiry"].into_iter().any(asks_for)
+        || words(frame.before).last().is_some_and(|it| it == "until");
+    length.is_some_and(|it| Term::parse(&it).is_some()) && wants_moment
 }
 
 fn values(worked: Worked, working: &str, inputs: &[Value]) -> Vec<Value> {

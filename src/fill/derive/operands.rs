@@ -31,7 +31,7 @@ pub fn is_wanted(reading: &Reading) -> f64 {
 
 /// Best first, each with the probability that its operation and all its operands are right, and
 /// with whether it is the only reading of them.
-pub fn results(reading: &Reading, setting: Setting) -> Vec<(Value, bool)> {
+pub fn results(reading: &Reading, must_calculate: bool, setting: Setting) -> Vec<(Value, bool)> {
     let all = Vec::from_iter(distinct(reading).into_iter().map(with_rate));
     let pairs = (0..all.len().min(TRIED))
         .flat_map(|second| (0..second).map(move |first| vec![first, second]));
@@ -49,12 +49,13 @@ pub fn results(reading: &Reading, setting: Setting) -> Vec<(Value, bool)> {
         inputs.sort_by_key(Value::position);
         inputs.iter_mut().for_each(|it| it.confidence = 1.0);
         let worked = OPERATIONS.map(|operation| ordered(operation, &inputs, setting));
-        let wants = Want::OPERATIONS.map(|want| reading.wants(want));
+        let known = if must_calculate { is_wanted(reading) } else { 1.0 };
+        let wants = Want::OPERATIONS.map(|want| reading.wants(want) / known);
         // The types of the operands rule some operations out. Anything can be counted.
         let possible: f64 =
             wants.iter().zip(&worked).filter(|(_, it)| !it.is_empty()).map(|(want, _)| want).sum();
         for (want, values) in wants.iter().zip(worked) {
-            let probability = fit * want * (wants.iter().sum::<f64>() / possible).min(2.0);
+            let probability = fit * want * (wants.iter().sum::<f64>() / possible).min(4.0);
             results.extend(
                 values
                     .into_iter()
@@ -69,6 +70,9 @@ pub fn results(reading: &Reading, setting: Setting) -> Vec<(Value, bool)> {
 
 /// The reader does not tell which operand comes first. `inputs` are in the order of the notes.
 fn ordered(operation: Operation, inputs: &[Value], setting: Setting) -> Vec<Value> {
+    if !suits(operation, inputs) {
+        return Vec::new();
+    }
     let mut inputs = inputs.to_vec();
     let amount = |it: &Value| Amount::parse(&it.text).map(|it| (it.is_money(), it.number));
     let clocks = inputs.iter().map(|it| Clock::parse(&it.text)).collect::<Option<Vec<_>>>();
@@ -87,12 +91,26 @@ fn ordered(operation: Operation, inputs: &[Value], setting: Setting) -> Vec<Valu
         (Operation::Product, _) => inputs.sort_by_key(|it| amount(it).map(|it| it.0)),
         _ => {}
     }
-    let found = calculated(operation, &inputs, setting);
+    let mut found = calculated(operation, &inputs, setting);
+    found.retain(|it| inputs.len() == 2 || !it.text.starts_with('-'));
     if !found.is_empty() || inputs.len() > 2 {
         return found;
     }
     inputs.reverse();
     calculated(operation, &inputs, setting)
+}
+
+/// Money is not added to a number of things, and things are not multiplied by things of their kind.
+fn suits(operation: Operation, inputs: &[Value]) -> bool {
+    static NOUN: LazyLock<Regex> = pattern!(r"^[\d,.]+ (\pL+)$");
+    let money = inputs.iter().filter(|it| Amount::parse(&it.text).is_some_and(|it| it.is_money()));
+    let nouns = Vec::from_iter(inputs.iter().map(|it| Some(NOUN.captures(&it.text)?.get(1)?.as_str())));
+    match operation {
+        Operation::Sum | Operation::Difference => [0, inputs.len()].contains(&money.count()),
+        Operation::Product => nouns[0].is_none() || nouns[0] != nouns[1],
+        Operation::Count => money.count() == 0,
+        Operation::Quotient => true,
+    }
 }
 
 /// A price with what it is for, so that weeks are never multiplied by a monthly rent.
