@@ -29,7 +29,10 @@ impl<'a> Choice<'a> {
             option.contains(char::is_alphanumeric)
                 && (sign == " | " || option.split(' ').count() <= longest && !is_mask(option))
         };
-        let is_example = label.contains("e.g.") || label.contains("://");
+        let is_example = label.contains("e.g.")
+            || label.contains("://")
+            || label.contains(":mm")
+            || label.ends_with("yy)");
         (options.len() > 1 && !is_example && options.iter().all(is_option))
             .then_some(Self { title, options })
     }

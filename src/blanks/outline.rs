@@ -9,7 +9,8 @@ use super::{
     markup::{BlockKind, Role, Row},
 };
 
-static EXPRESSION: LazyLock<Regex> = pattern!(r"\{\{\{?[^{}]{1,1000}\}\}\}?");
+static EXPRESSION: LazyLock<Regex> =
+    pattern!(r#"\{\{\{?(?:[^{}]|\{:?[,.\d<>^_]*[a-z%]?\}[^{}]){1,400}\}\}\}?"#);
 static IN_WORD: LazyLock<Regex> = pattern!(r"\{\{[^{}\n]{1,1000}\}\}|\{[$\w.][^{}\n]{0,200}\}");
 
 /// Each list is in order.

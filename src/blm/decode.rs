@@ -53,6 +53,10 @@ pub struct Beam {
     /// An open canvas is dropped when it is less than this many times as likely as the last fill
     /// that would be returned. Up to 1, nothing is lost on a left-to-right network.
     pub margin: f64,
+    /// Up to this many fills are returned if they turn up. Past `top`, the search goes on only for
+    /// those that may have `share` of the best one's probability.
+    pub rivals: usize,
+    pub share: f64,
     /// While the best fill is less likely than this, the search is for at least `pool` fills.
     pub doubt: f64,
     pub pool: usize,
@@ -102,10 +106,14 @@ impl Decoder<'_> {
             let mut fills = self.ranked(&closed);
             let doubted = fills.first().is_some_and(|best| best.log_probability < beam.doubt.ln());
             let top = if doubted { beam.top.max(beam.pool) } else { beam.top };
-            fills.truncate(top);
-            let last = fills.get(top.saturating_sub(1));
-            let floor =
-                last.map_or(f64::NEG_INFINITY, |last| last.log_probability + beam.margin.ln());
+            fills.truncate(top.max(beam.rivals));
+            let floor = |count: usize, factor: f64| {
+                let last = fills.get(count.saturating_sub(1));
+                last.map_or(f64::NEG_INFINITY, |last| last.log_probability + factor.ln())
+            };
+            let for_rivals = floor(beam.rivals, beam.margin).max(floor(1, beam.share));
+            let floor = floor(top, beam.margin).min(for_rivals);
+
             let mut open: Vec<Hypothesis> =
                 open.into_iter().map(|(_, hypothesis)| hypothesis).collect();
             open.retain(|hypothesis| self.constraint.weigh(hypothesis) > floor);
@@ -114,7 +122,8 @@ impl Decoder<'_> {
             if open.is_empty() {
                 return Ok(fills);
             }
-            let proposals = self.propose(&open, 2 * (beam.width + beam.top.max(beam.pool)))?;
+            let proposals =
+                self.propose(&open, 2 * (beam.width + beam.top.max(beam.pool).max(beam.rivals)))?;
             let pairs = open.iter().zip(proposals);
             next = pairs
                 .flat_map(|(from, proposals)| proposals.into_iter().map(|p| from.then(p)))

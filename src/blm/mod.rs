@@ -20,5 +20,5 @@ pub use network::{Network, Proposal};
 pub(crate) use network::{best_words, keep_best, log_sum};
 pub use packing::{Packing, View};
 pub use phrases::phrase_words;
-pub(crate) use phrases::{Lookup, Phrasebook};
+pub(crate) use phrases::{Lookup, Phrasebook, placed_words};
 pub use trajectory::{Example, log_factorial};

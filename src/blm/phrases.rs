@@ -1,7 +1,7 @@
-//! A model's phrasebook: wording from its training text, which a short run of training cannot
-//! teach the network by heart. It is asked what stood between the words around a gap.
+//! A phrasebook: the wording of some documents, which a network does not know by heart. It is asked
+//! what stood between the words around a gap.
 
-use std::sync::LazyLock;
+use std::{ops::Range, sync::LazyLock};
 
 use foldhash::HashMap;
 use regex::Regex;
@@ -42,89 +42,122 @@ pub fn phrase_words(paragraph: &str) -> impl Iterator<Item = &str> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
+    placed_words(text).map(|(_, word)| word)
+}
+
+/// Each word after the byte that it starts at.
+pub fn placed_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"`[^`]*`?|[\pL\pM\pN]+(?:['’-][\pL\pM\pN]+)*|\S").expect("it is valid")
     });
     WORD.find_iter(text).map(|word| match word.as_str() {
-        code if code.starts_with('`') => "`",
-        number if number.contains(char::is_numeric) => "0",
-        word => word,
+        code if code.starts_with('`') => (word.start(), "`"),
+        number if number.contains(char::is_numeric) => (word.start(), "0"),
+        spelling => (word.start(), spelling),
     })
 }
 
 pub struct Phrasebook {
     /// All the lines, as indices into `spellings`.
     text: Vec<u32>,
-    spellings: Vec<(String, Word)>,
-    words: HashMap<String, Word>,
+    spellings: Vec<(Box<str>, Word)>,
+    spelt: HashMap<Box<str>, u32>,
+    words: HashMap<Box<str>, Word>,
     /// For each word, where `text` has it.
     places: Vec<Vec<u32>>,
 }
 
-/// The book's view of one gap.
-pub struct Lookup<'a> {
+/// What one book has around a gap.
+pub struct Page<'a> {
     book: &'a Phrasebook,
+    /// Places that do not count.
+    hidden: &'a [Range<usize>],
     /// From the gap outwards, up to the first word that the book lacks.
     before: Vec<Word>,
     after: Vec<Word>,
 }
 
+/// What several books have around one gap.
+pub struct Lookup<'a>(pub Vec<Page<'a>>);
+
+impl Default for Phrasebook {
+    fn default() -> Self {
+        let (spellings, places) = (vec![("".into(), LINE_END)], vec![Vec::new()]);
+        Self {
+            text: Vec::new(),
+            spellings,
+            spelt: HashMap::default(),
+            words: HashMap::default(),
+            places,
+        }
+    }
+}
+
 impl Phrasebook {
     /// Takes one phrase on each line, with spaces between its [words](phrase_words).
     pub fn parse(lines: &str) -> Self {
-        let mut book = Self {
-            text: Vec::new(),
-            spellings: vec![(String::new(), LINE_END)],
-            words: HashMap::default(),
-            places: vec![Vec::new()],
-        };
-        let mut known: HashMap<&str, u32> = HashMap::default();
+        let mut book = Self::default();
         for line in lines.lines() {
-            for spelling in line.split_whitespace() {
-                let index = *known.entry(spelling).or_insert_with(|| book.add(spelling));
-                let word = book.spellings[index as usize].1;
-                book.places[word as usize].push(book.text.len() as u32);
-                book.text.push(index);
-            }
-            book.text.push(0);
+            line.split_whitespace().for_each(|spelling| book.push(spelling));
+            book.end_line();
         }
         book
     }
 
+    pub fn push(&mut self, spelling: &str) {
+        let index = self.spelt.get(spelling).copied().unwrap_or_else(|| self.add(spelling));
+        let word = self.spellings[index as usize].1;
+        self.places[word as usize].push(self.text.len() as u32);
+        self.text.push(index);
+    }
+
+    /// No fill spans two lines.
+    pub fn end_line(&mut self) {
+        self.text.push(0);
+    }
+
+    /// The place of the next word.
+    pub fn end(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Where the book has a word, in any case.
+    pub fn places_of(&self, word: &str) -> &[u32] {
+        &self.places[self.find(word).unwrap_or(LINE_END) as usize]
+    }
+
     fn add(&mut self, spelling: &str) -> u32 {
-        let word = *self.words.entry(spelling.to_lowercase()).or_insert_with(|| {
+        let word = *self.words.entry(spelling.to_lowercase().into()).or_insert_with(|| {
             self.places.push(Vec::new());
             self.places.len() as Word - 1
         });
-        self.spellings.push((spelling.to_owned(), word));
+        self.spelt.insert(spelling.into(), self.spellings.len() as u32);
+        self.spellings.push((spelling.into(), word));
         self.spellings.len() as u32 - 1
     }
 
     /// For the gap between two texts. `opens` says whether the first starts its paragraph.
-    pub fn around(&self, before: &str, opens: bool, after: &str) -> Lookup<'_> {
+    pub fn around(&self, before: &str, opens: bool, after: &str) -> Page<'_> {
         let start = before.ceil_char_boundary(before.len().saturating_sub(REACH_BYTES));
         // A cut inside code must not turn the prose after it into code.
         let tick = if before[start..].matches('`').count() % 2 == 1 { "`" } else { "" };
         let before = format!("{tick}{}", &before[start..]);
         let before: Vec<_> = phrase_words(&before).skip(usize::from(!opens || start > 0)).collect();
         let after = words(&after[..after.floor_char_boundary(REACH_BYTES)]);
-        Lookup {
+        Page {
             book: self,
+            hidden: &[],
             before: before.iter().rev().take(REACH).map_while(|word| self.find(word)).collect(),
             after: after.take(REACH).map_while(|word| self.find(word)).collect(),
         }
     }
 
     fn find(&self, word: &str) -> Option<Word> {
-        self.words.get(&word.to_lowercase()).copied()
+        self.words.get(&*word.to_lowercase()).copied()
     }
 
-    fn spelling(&self, place: usize) -> &(String, Word) {
+    fn spelling(&self, place: usize) -> &(Box<str>, Word) {
         &self.spellings[self.text.get(place).map_or(0, |&index| index as usize)]
-    }
-
-    fn places(&self, word: Option<&Word>) -> impl Iterator<Item = usize> + use<'_> {
-        self.places[*word.unwrap_or(&LINE_END) as usize].iter().map(|&place| place as usize)
     }
 
     /// How many of `words` the book has at `places`, before the first that differs.
@@ -133,38 +166,68 @@ impl Phrasebook {
     }
 }
 
-impl Lookup<'_> {
-    /// Up to `count` fills of plain words that the book has between the same neighbours, best first.
-    pub fn suggest(&self, count: usize) -> Vec<String> {
+impl<'a> Page<'a> {
+    pub fn without(self, hidden: &'a [Range<usize>]) -> Self {
+        Self { hidden, ..self }
+    }
+
+    fn places(&self, word: Option<&Word>) -> impl Iterator<Item = usize> + use<'a> {
+        let (all, hidden) = (&self.book.places[*word.unwrap_or(&LINE_END) as usize], self.hidden);
+        all.iter()
+            .map(|&it| it as usize)
+            .filter(move |it| !hidden.iter().any(|own| own.contains(it)))
+    }
+
+    /// Each run of plain words between the same neighbours, with its weight.
+    fn fills(&self) -> impl Iterator<Item = (String, f64)> {
         let book = self.book;
-        // For each fill: its weight in all, and its weight and start where it matches best.
-        let mut found: HashMap<Vec<Word>, (f64, f64, usize)> = HashMap::default();
-        for start in book.places(self.before.first()).map(|place| place + 1) {
-            let is_plain = |end: &usize| book.spelling(end - 1).0.starts_with(char::is_alphabetic);
-            for end in (start + 1..=start + LONGEST).take_while(is_plain) {
-                let [left, right] = self.matches(start, end);
-                if right > 0 && left + right >= LEAST_MATCH {
-                    let fill = (start..end).map(|place| book.spelling(place).1).collect();
-                    let (sum, best, place) = found.entry(fill).or_default();
-                    let weight = weight([left, right]);
-                    *sum += weight;
-                    if weight > *best {
-                        (*best, *place) = (weight, start);
-                    }
-                }
+        let is_plain = |end: &usize| book.spelling(end - 1).0.starts_with(char::is_alphabetic);
+        let runs = self.places(self.before.first()).map(|place| place + 1).flat_map(move |start| {
+            (start + 1..=start + LONGEST).take_while(is_plain).map(move |end| start..end)
+        });
+        let runs = runs.filter(|run| self.after.first() == Some(&book.spelling(run.end).1));
+        let matched = runs.map(|run| (self.matches(&run), run));
+        matched.filter(|([left, right], _)| left + right >= LEAST_MATCH).map(|(matches, run)| {
+            (Vec::from_iter(run.map(|it| &*book.spelling(it).0)).join(" "), weight(matches))
+        })
+    }
+
+    /// Each place where the book has a fill, with the words that match around it.
+    fn uses(&self, fill: &str) -> impl Iterator<Item = (usize, [usize; 2])> + use<'_, 'a> {
+        let fill: Option<Vec<Word>> = words(fill).map(|word| self.book.find(word)).collect();
+        let (fill, book) = (fill.unwrap_or_default(), self.book);
+        let (places, length) = (self.places(fill.first()), fill.len());
+        places
+            .filter(move |&start| book.matching(&fill, start..) == length)
+            .map(move |start| (start, self.matches(&(start..start + length))))
+    }
+
+    /// How many words match on the left and on the right of a stretch of the book.
+    fn matches(&self, run: &Range<usize>) -> [usize; 2] {
+        let book = self.book;
+        [book.matching(&self.before, (0..run.start).rev()), book.matching(&self.after, run.end..)]
+    }
+}
+
+impl Lookup<'_> {
+    /// Up to `count` fills of plain words that the books have between the same neighbours, best first.
+    pub fn suggest(&self, count: usize) -> Vec<String> {
+        // For each fill: its weight in all, and its weight and spelling where it matches best.
+        let mut found: HashMap<String, (f64, f64, String)> = HashMap::default();
+        for (fill, weight) in self.0.iter().flat_map(Page::fills) {
+            let (sum, best, spelling) = found.entry(fill.to_lowercase()).or_default();
+            *sum += weight;
+            if weight > *best {
+                (*best, *spelling) = (weight, fill);
             }
         }
-        let mut found: Vec<_> =
-            found.into_iter().map(|(fill, (sum, _, at))| (sum, at, at + fill.len())).collect();
-        found.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-        let spell = |&(_, start, end): &(f64, usize, usize)| {
-            Vec::from_iter((start..end).map(|place| book.spelling(place).0.as_str())).join(" ")
-        };
-        found.iter().take(count).map(spell).collect()
+        let mut found = Vec::from_iter(found.into_values());
+        found.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.2.cmp(&b.2)));
+        found.into_iter().take(count).map(|(_, _, spelling)| spelling).collect()
     }
 
     /// New log-probabilities for rival fills, from those that the network gives them. Where the
-    /// book has none of them beside these words, nothing changes.
+    /// books have none of them beside these words, nothing changes.
     pub fn weigh(&self, fills: &[(String, f64)]) -> Vec<f64> {
         let supports: Vec<_> = fills.iter().map(|(fill, _)| self.support(fill)).collect();
         let rivalry = (1.0 + supports.iter().map(|it| it.0).sum::<f64>()).powf(RIVALRY);
@@ -179,21 +242,20 @@ impl Lookup<'_> {
         raised.iter().map(|value| value - ((rest + after) / (rest + before)).ln()).collect()
     }
 
-    /// The summed weights of the places where the book has a fill, and their number.
-    fn support(&self, fill: &str) -> (f64, f64) {
-        let book = self.book;
-        let fill: Vec<_> = words(fill).map(|word| book.find(word)).collect();
-        let fill = fill.into_iter().collect::<Option<Vec<Word>>>().unwrap_or_default();
-        let places = book.places(fill.first());
-        places
-            .filter(|&start| book.matching(&fill, start..) == fill.len())
-            .map(|start| weight(self.matches(start, start + fill.len())))
-            .fold((0.0, 0.0), |(sum, count), weight| (sum + weight, count + 1.0))
+    /// The page and the place where a fill stands between the most of the same words, if those are
+    /// too many for chance.
+    pub fn precedent(&self, fill: &str) -> Option<(usize, usize)> {
+        let pages = self.0.iter().enumerate();
+        let all = pages.flat_map(|(index, page)| page.uses(fill).map(move |it| (index, it)));
+        all.filter(|(_, (_, [left, right]))| left * right > 0 && left + right >= LEAST_MATCH)
+            .min_by_key(|(_, (_, [left, right]))| std::cmp::Reverse(left + right))
+            .map(|(page, (place, _))| (page, place))
     }
 
-    /// How many words match on the left and on the right of a stretch of the book.
-    fn matches(&self, start: usize, end: usize) -> [usize; 2] {
-        [self.book.matching(&self.before, (0..start).rev()), self.book.matching(&self.after, end..)]
+    /// The summed weights of the places where the books have a fill, and their number.
+    fn support(&self, fill: &str) -> (f64, f64) {
+        let weights = self.0.iter().flat_map(|page| page.uses(fill)).map(|(_, it)| weight(it));
+        weights.fold((0.0, 0.0), |(sum, count), weight| (sum + weight, count + 1.0))
     }
 }
 
@@ -228,8 +290,9 @@ mod tests {
     #[test]
     fn the_longest_match_is_suggested_first() {
         let book = book();
-        let suggest =
-            |before: &str, opens, after: &str| book.around(before, opens, after).suggest(4);
+        let suggest = |before: &str, opens, after: &str| {
+            Lookup(vec![book.around(before, opens, after)]).suggest(4)
+        };
         let both = ["the Duty Officer", "a friend"];
         assert_eq!(suggest("SET `HOME` before you call ", true, ", at 5."), both);
         assert_eq!(suggest("Ask before you call ", true, ", at once."), [both[1], both[0]]);
@@ -240,7 +303,11 @@ mod tests {
         assert!(suggest("", false, " restart the server.").is_empty());
         assert!(suggest("We call ", true, ", too").is_empty(), "two words match by chance");
         assert!(suggest("See the ", true, " it stops.").is_empty(), "no fill spans two phrases");
-        assert!(Phrasebook::parse("").around("See the ", true, " now.").suggest(4).is_empty());
+        assert!(
+            Lookup(vec![Phrasebook::parse("").around("See the ", true, " now.")])
+                .suggest(4)
+                .is_empty()
+        );
     }
 
     #[test]
@@ -248,7 +315,7 @@ mod tests {
         let book = book();
         let weigh = |before: &str, after: &str| {
             let fills = [("us".to_owned(), 0.6_f64.ln()), ("a friend".to_owned(), 0.001_f64.ln())];
-            let weighed = book.around(before, true, after).weigh(&fills);
+            let weighed = Lookup(vec![book.around(before, true, after)]).weigh(&fills);
             [weighed[0].exp(), weighed[1].exp()]
         };
         let [usual, phrase] = weigh("Ask before you call ", ", at once.");

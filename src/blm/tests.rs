@@ -219,7 +219,15 @@ fn a_wide_beam_equals_exhaustive_search() {
         let fills = decode(2, limit, |decoder| {
             decoder.beam(
                 &canvas,
-                Beam { width: 10_000, top: 10_000, margin: 0.0, doubt: 0.0, pool: 0 },
+                Beam {
+                    width: 10_000,
+                    top: 10_000,
+                    margin: 0.0,
+                    rivals: 0,
+                    share: 0.0,
+                    doubt: 0.0,
+                    pool: 0,
+                },
             )
         });
         assert_eq!(fills.len(), exact.len());
@@ -239,7 +247,10 @@ fn every_decoder_closes_every_blank_within_the_limit() {
     let canvas = Canvas::new(vec![vec![1], vec![0], vec![2, 2], vec![]]);
     for limit in 1..=6 {
         let mut fills = decode(3, limit, |decoder| {
-            decoder.beam(&canvas, Beam { width: 2, top: 3, margin: 1.0, doubt: 0.0, pool: 0 })
+            decoder.beam(
+                &canvas,
+                Beam { width: 2, top: 3, margin: 1.0, rivals: 0, share: 0.0, doubt: 0.0, pool: 0 },
+            )
         });
         fills.push(decode(3, limit, |decoder| decoder.greedy(&canvas)).unwrap());
         fills.push(

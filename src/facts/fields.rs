@@ -13,6 +13,8 @@ pub struct Field {
     pub path: Vec<String>,
     pub source: Citation,
     pub standing: Standing,
+    /// The header of its column, where `key` is that of the blank that the column was matched to.
+    pub column: Option<String>,
 }
 
 /// How far a field can be taken at its word.
@@ -43,8 +45,11 @@ impl Field {
     /// As a line for the reader.
     pub fn line(&self) -> String {
         let path = &self.path[self.path.len().saturating_sub(3)..];
-        let keys: Vec<String> =
-            path.iter().chain([&self.key]).map(|it| reader::spelled(it)).collect();
+        let keys: Vec<String> = path
+            .iter()
+            .chain([self.column.as_ref().unwrap_or(&self.key)])
+            .map(|it| reader::spelled(it))
+            .collect();
         format!("{}: {}", keys.join(" "), self.text)
     }
 

@@ -9,7 +9,7 @@ use super::{
     read::is_key,
 };
 use crate::{
-    blanks::{Blank, Choice, Passage},
+    blanks::{Blank, Choice, Kind, Passage},
     values::{Frame, is_same},
 };
 
@@ -26,6 +26,8 @@ pub struct Names<'a> {
     field: Option<String>,
     /// Whether its label also stands for other things in the document.
     is_ambiguous: bool,
+    /// A variable names a path, so `name` is not `customer.name`.
+    is_variable: bool,
     frame: Frame<'a>,
 }
 
@@ -45,7 +47,13 @@ impl<'a> Names<'a> {
         // A choice is known by its title, if it has one.
         let title = blank.label.as_deref().and_then(Choice::of).and_then(|choice| choice.title);
         let label = title.or(blank.label.as_deref()).map(Label::new);
-        Self { label, field: field(&frame, passage), is_ambiguous, frame }
+        Self {
+            label,
+            field: field(&frame, passage),
+            is_ambiguous,
+            is_variable: blank.kind == Kind::Mustache,
+            frame,
+        }
     }
 
     /// The same blank under another label.
@@ -98,6 +106,9 @@ impl<'a> Names<'a> {
             |field: &&Field| field.path.iter().any(|key| key.parse::<usize>().is_ok());
         if !found.iter().all(is_in_record) {
             found.retain(|field| !is_in_record(field));
+        }
+        if self.is_variable && found.iter().any(|field| field.path.is_empty()) {
+            found.retain(|field| field.path.is_empty() || field.standing != Standing::Data);
         }
         // Of `buyer.name` and `seller.name`, the blank means the one that its sentence speaks of.
         let near: HashSet<String> =

@@ -57,7 +57,9 @@ impl Links {
                 let first = members[0];
                 links.groups[first] = members;
             } else {
-                members.iter().for_each(|&member| links.ambiguous[member] = true);
+                members
+                    .iter()
+                    .for_each(|&member| links.ambiguous[member] = !is_variable(&blanks[member]));
             }
         }
         links

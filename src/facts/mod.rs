@@ -20,7 +20,7 @@ pub use fields::{Field, Fields, Standing};
 pub use keys::{Keyed, Names};
 pub use label::{Label, words};
 pub use links::Links;
-pub use notes::Notes;
+pub use notes::{Notes, VALUES_HEADER};
 pub use places::place_keys;
 pub use rows::{Row, Table};
 pub use tree::Tree;

@@ -1,18 +1,22 @@
 //! The sources beside a document: notes files, `[values]`, and one row of a table.
 
 use std::{
+    collections::HashSet,
     hash::{DefaultHasher, Hash, Hasher},
     sync::{Arc, OnceLock},
 };
 
 use anyhow::Result;
 
-use super::{Fields, Row, Tree, fields::Field, read};
+use super::{Fields, Label, Row, Tree, fields::Field, read};
 use crate::{
     blanks::Rules,
     files::{NotesFile, TextFile},
     reader::{Excerpt, Excerpts},
 };
+
+/// How the output of `lacuna values` starts. The user has checked such a file, so it outranks the others.
+pub const VALUES_HEADER: &str = "# The values of ";
 
 #[derive(Debug, Default)]
 pub struct Notes {
@@ -41,9 +45,24 @@ impl Notes {
     pub fn read(config: Option<(&str, &TextFile)>, files: &[(String, NotesFile)]) -> Result<Self> {
         let values = config.map(|(name, file)| read::values(name, file));
         let (mut fields, mut excerpts, mut shared) = (Vec::new(), Vec::new(), Shared::default());
+        let is_reviewed = |it: &&(String, NotesFile)| it.1.text.starts_with(VALUES_HEADER);
+        let (reviewed, files): (Vec<_>, Vec<_>) = files.iter().partition(is_reviewed);
+        let mut corrected = HashSet::new();
+        for (name, file) in reviewed {
+            let source = read::notes(name, file)?;
+            let given = source.fields.iter().filter(|it| !it.is_unknown());
+            corrected.extend(given.map(|it| Label::new(&it.key).loose()));
+            fields.extend(source.fields);
+            excerpts.extend(source.excerpts);
+        }
+        let is_corrected = |it: &Field| {
+            let is_in_record = it.path.iter().any(|key| key.parse::<usize>().is_ok());
+            !is_in_record && it.names().any(|name| corrected.contains(&Label::new(&name).loose()))
+        };
         for source in values.into_iter().chain(files.iter().map(|(name, it)| read::notes(name, it)))
         {
-            let source = source?;
+            let mut source = source?;
+            source.fields.retain(|it| corrected.is_empty() || !is_corrected(it));
             fields.extend(source.fields);
             excerpts.extend(source.excerpts);
             shared.listed.extend(source.listed);
@@ -105,7 +124,7 @@ impl Notes {
     }
 
     pub fn row_excerpts(&self) -> Vec<Excerpt> {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let own = self.row.all.iter().filter(|cell| seen.insert((&cell.source, &cell.text)));
         read::excerpts_of(&Vec::from_iter(own.cloned()))
     }

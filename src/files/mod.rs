@@ -20,4 +20,4 @@ pub use notes::NotesFile;
 pub use replace::create;
 pub use sheet::Sheet;
 pub use text::{MAX_BYTES, TextFile, read_bytes};
-pub use word::{Field, Place, Saving};
+pub use word::{Field, Place, Saving, date_form};

@@ -1,6 +1,6 @@
 //! The cells of a spreadsheet, as it shows them.
 
-use std::{collections::BTreeMap, io::Cursor};
+use std::{collections::BTreeMap, io::Cursor, ops::Range};
 
 use anyhow::{Context, Result, ensure};
 use calamine::{DataRef, Reader, SheetVisible, Xlsx};
@@ -62,6 +62,20 @@ impl Sheet {
         Ok(())
     }
 
+    /// A cell that is merged over several rows is the value of each.
+    fn merge_down(&mut self, rows: Range<usize>, column: usize) {
+        let Some(text) = self.rows.get(&(rows.start + 1)).and_then(|it| it.get(column)).cloned()
+        else {
+            return;
+        };
+        for cells in
+            self.rows.range_mut(rows.start + 1..=rows.end.max(rows.start + 1)).map(|(_, it)| it)
+        {
+            cells.resize(cells.len().max(column + 1), String::new());
+            cells[column].clone_from(&text);
+        }
+    }
+
     fn of_xlsx(package: &Package, name: Option<&str>) -> Result<Self> {
         let mut book =
             Xlsx::new(Cursor::new(&*package.bytes)).context("it is not a spreadsheet")?;
@@ -83,8 +97,15 @@ impl Sheet {
             let shown = |value: f64| match code {
                 "General" if value.fract() == 0.0 => value.to_string(),
                 // A spreadsheet rounds the decimal that it shows, which may be a hair above the binary.
-                _ => ssfmt::format(value * (1.0 + f64::EPSILON), code, &options)
-                    .unwrap_or_else(|_| value.to_string()),
+                _ => {
+                    let above =
+                        if value.fract() == 0.0 { value } else { value * (1.0 + f64::EPSILON) };
+                    let text =
+                        ssfmt::format(above, code, &options).unwrap_or_else(|_| value.to_string());
+                    let is_zero =
+                        !text.contains(|c| ('1'..='9').contains(&c)) && text.contains('0');
+                    text.strip_prefix('-').filter(|_| is_zero).unwrap_or(&text).to_owned()
+                }
             };
             let text = match cell.get_value() {
                 DataRef::Int(value) => shown(*value as f64),
@@ -100,6 +121,11 @@ impl Sheet {
             };
             let (row, column) = cell.get_position();
             sheet.set(row as usize, column as usize, &text)?;
+        }
+        drop(cells);
+        for merged in book.merge_cells_by_sheet_name(&sheet.name)? {
+            let (top, column) = (merged.start.0 as usize, merged.start.1 as usize);
+            sheet.merge_down(top..merged.end.0 as usize + 1, column);
         }
         Ok(sheet)
     }
@@ -123,7 +149,7 @@ impl Sheet {
             name,
             tables.iter().position(is_visible).unwrap_or(0),
         )?;
-        let mut top = 0;
+        let (mut top, mut merged) = (0, Vec::new());
         for row in tables[index].all("table-row") {
             let (height, mut left) = (count(row, "number-rows-repeated"), 0);
             for cell in row.children() {
@@ -136,10 +162,15 @@ impl Sheet {
                 {
                     (left..left + width).try_for_each(|column| sheet.set(down, column, &text))?;
                 }
+                merged.extend(
+                    cell.attribute("number-rows-spanned")
+                        .map(|_| (top..top + count(cell, "number-rows-spanned"), left)),
+                );
                 left += width;
             }
             top += height;
         }
+        merged.into_iter().for_each(|(rows, column)| sheet.merge_down(rows, column));
         Ok(sheet)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, iter::successors, ops::Range};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use quick_xml::{
     Reader,
     escape::unescape,
@@ -40,7 +40,8 @@ impl Xml {
         let mut open: Vec<usize> = Vec::new();
         loop {
             let start = reader.buffer_position() as usize;
-            let event = reader.read_event()?;
+            // The parser's error repeats its own source.
+            let event = reader.read_event().map_err(|error| anyhow!("{error}"))?;
             let end = reader.buffer_position() as usize;
             match &event {
                 Event::Start(tag) | Event::Empty(tag) => {

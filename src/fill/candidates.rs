@@ -1,6 +1,6 @@
 //! From the reader's values to the candidates for a blank, each with a calibrated confidence.
 
-use super::{derive::operands, reading::Reading};
+use super::reading::Reading;
 use crate::{facts::Value, values::is_same};
 
 /// No value below this is offered.
@@ -29,7 +29,7 @@ pub fn candidates(reading: &Reading, fit: impl Fn(&Value) -> Option<String>) -> 
     }
     all.sort_by(|a, b| b.1.confidence.total_cmp(&a.1.confidence));
     // Where a calculation is wanted, the reader points at its operands.
-    let is_copy = 1.0 - operands::is_wanted(reading) / 2.0;
+    let is_copy = 1.0 - reading.wants_calculation() / 2.0;
     let mut is_counted = vec![false; all.len()];
     let mut candidates = Vec::new();
     for (index, (text, value)) in all.iter().enumerate() {
@@ -41,7 +41,8 @@ pub fn candidates(reading: &Reading, fit: impl Fn(&Value) -> Option<String>) -> 
                 }
             }
         }
-        candidates.push(Value { confidence: calibrated(confidence * is_copy, COPIED), ..value.clone() });
+        candidates
+            .push(Value { confidence: calibrated(confidence * is_copy, COPIED), ..value.clone() });
     }
     candidates.retain(|value| value.confidence >= LEAST);
     candidates.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));

@@ -1,11 +1,11 @@
 //! A table as one of its rows sees it, and what its columns are for.
 
-use std::sync::LazyLock;
+use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
 use super::Document;
-use crate::blanks::Row;
+use crate::{blanks::Row, values::Operation};
 
 static COUNT: LazyLock<Regex> =
     pattern!(r"(?i)\b(?:qty|quantity|hours|hrs|days|nights|units|count|miles|km)\b");
@@ -42,7 +42,17 @@ impl<'a> Columns<'a> {
 
     /// The column of a place in the row.
     pub fn of(&self, at: usize) -> Option<usize> {
-        self.row().cells.iter().position(|cell| cell.start <= at && at <= cell.end)
+        let holds = |cell: &Range<usize>| cell.start <= at && at <= cell.end;
+        (0..self.rows[0].cells.len()).find(|&it| self.cell(self.row(), it).is_some_and(holds))
+    }
+
+    /// Of a row with merged cells, only the last is known to be under its header.
+    pub fn cell(&self, row: &'a Row, column: usize) -> Option<&'a Range<usize>> {
+        let width = self.rows[0].cells.len();
+        match row.cells.len() {
+            own if own >= width => row.cells.get(column),
+            own => row.cells.last().filter(|_| own > 1 && column + 1 == width),
+        }
     }
 
     pub fn header(&self, column: usize) -> &'a str {
@@ -59,31 +69,71 @@ impl<'a> Columns<'a> {
         Some(passages[first.checked_sub(1)?].parts.concat())
     }
 
-    fn all(&self, pattern: &Regex) -> Vec<usize> {
-        (0..self.rows[0].cells.len())
-            .filter(|&column| pattern.is_match(self.header(column)))
-            .collect()
+    fn headers(&self) -> Vec<&'a str> {
+        (0..self.rows[0].cells.len()).map(|column| self.header(column)).collect()
     }
 
     pub fn amount(&self) -> Option<usize> {
-        self.all(&AMOUNT).into_iter().rfind(|column| !self.all(&PRICE).contains(column))
+        amount(&self.headers())
     }
 
-    /// The columns of the count, the price of one and the amount. None other may bear on the amount.
-    pub fn of_a_bill(&self) -> Option<[usize; 3]> {
-        static OTHER: LazyLock<Regex> = pattern!(r"(?i)discount|tax|vat|gst|%");
-        let amount = self.amount().filter(|_| self.all(&OTHER).is_empty())?;
-        let price =
-            self.all(&PRICE).pop().or(self.all(&AMOUNT).into_iter().find(|&it| it != amount))?;
-        let counts =
-            Vec::from_iter(self.all(&COUNT).into_iter().filter(|it| ![amount, price].contains(it)));
-        let [count] = counts[..] else { return None };
-        Some([count, price, amount])
+    pub fn equation(&self) -> Option<Equation> {
+        Equation::of(&self.headers())
     }
 
     /// Whether the figures of a column mean anything when they are added up.
     pub fn adds_up(&self, column: usize) -> bool {
-        !PRICE.is_match(self.header(column))
-            && self.of_a_bill().is_none_or(|[_, price, _]| price != column)
+        let is_input = |it: Equation| {
+            it.operands[1] == column || it.operation != Operation::Product && it.result != column
+        };
+        !PRICE.is_match(self.header(column)) && !self.equation().is_some_and(is_input)
+    }
+}
+
+fn all(names: &[&str], pattern: &Regex) -> Vec<usize> {
+    (0..names.len()).filter(|&it| pattern.is_match(&names[it].replace('_', " "))).collect()
+}
+
+fn amount(names: &[&str]) -> Option<usize> {
+    all(names, &AMOUNT).into_iter().rfind(|column| !all(names, &PRICE).contains(column))
+}
+
+/// How one value of a line follows from two others, each by its index.
+#[derive(Clone, Copy)]
+pub struct Equation {
+    pub operation: Operation,
+    pub operands: [usize; 2],
+    pub result: usize,
+}
+
+impl Equation {
+    /// From what the values of a line are called. None other may bear on the result.
+    pub fn of(names: &[&str]) -> Option<Self> {
+        Self::of_a_bill(names).or_else(|| Self::of_a_shift(names))
+    }
+
+    fn of_a_bill(names: &[&str]) -> Option<Self> {
+        static OTHER: LazyLock<Regex> = pattern!(r"(?i)discount|tax|vat|gst|%");
+        let result = amount(names).filter(|_| all(names, &OTHER).is_empty())?;
+        let price = all(names, &PRICE)
+            .pop()
+            .or(all(names, &AMOUNT).into_iter().find(|&it| it != result))?;
+        let counts = Vec::from_iter(
+            all(names, &COUNT).into_iter().filter(|it| ![result, price].contains(it)),
+        );
+        let [count] = counts[..] else { return None };
+        Some(Self { operation: Operation::Product, operands: [count, price], result })
+    }
+
+    fn of_a_shift(names: &[&str]) -> Option<Self> {
+        static START: LazyLock<Regex> = pattern!(r"(?i)\b(?:start|from|in|began)\b");
+        static END: LazyLock<Regex> = pattern!(r"(?i)\b(?:end|finish|to|until|out)\b");
+        static LENGTH: LazyLock<Regex> = pattern!(r"(?i)\b(?:hours|hrs|minutes|duration)\b");
+        static OTHER: LazyLock<Regex> = pattern!(r"(?i)break|lunch|overtime");
+        let found = [&START, &END, &LENGTH, &OTHER].map(|it| all(names, it));
+        let [&[start], &[end], &[result], &[]] = found.each_ref().map(Vec::as_slice) else {
+            return None;
+        };
+        Some(Self { operation: Operation::Difference, operands: [end, start], result })
     }
 }

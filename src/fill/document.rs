@@ -13,7 +13,7 @@ use crate::{
     facts::{Fields, Keyed, Links, Names, Notes, Tree, Value, place_keys},
     reader::{Excerpts, Sections},
     values::{Frame, Mismatch},
-    wording::{Cloze, Slot, needs_space_after, needs_space_before},
+    wording::{Cloze, Shelf, Slot, Written, needs_space_after, needs_space_before},
 };
 
 /// More would crowd the passage itself out of the model's window.
@@ -37,6 +37,7 @@ pub struct Document {
     outline: OnceLock<Outline>,
     place_keys: OnceLock<Vec<String>>,
     trees: OnceLock<Vec<Arc<Tree>>>,
+    shelf: OnceLock<Arc<Shelf>>,
 }
 
 struct Prose {
@@ -69,6 +70,7 @@ impl Document {
             outline: OnceLock::new(),
             place_keys: OnceLock::new(),
             trees: OnceLock::new(),
+            shelf: OnceLock::new(),
         }
     }
 
@@ -104,6 +106,15 @@ impl Document {
 
     pub fn passage_of(&self, blank: usize) -> &Passage {
         &self.passages()[self.prose().homes[blank]]
+    }
+
+    /// The document's own prose.
+    pub fn shelf(&self) -> &Arc<Shelf> {
+        self.shelf.get_or_init(|| {
+            let mut shelf = Shelf::default();
+            shelf.add_document(None, &self.text, self.passages());
+            Arc::new(shelf)
+        })
     }
 
     /// Equal for two blanks, in any two documents, only if they get the same suggestions.
@@ -362,7 +373,7 @@ impl Document {
         origin: Origin,
     ) -> Suggestion {
         let (text, replacement) = (words.to_owned(), self.replacement(blank, words));
-        Suggestion { text, replacement, confidence: confidence as f32, origin }
+        Suggestion { text, replacement, confidence: confidence as f32, origin, precedent: None }
     }
 
     /// The letters that a bare blank is typed against, as in `un___`. The model writes the whole word
@@ -380,15 +391,16 @@ impl Document {
     pub(super) fn wording(
         &self,
         blank: usize,
-        words: &str,
-        confidence: f64,
+        fill: &Written,
         origin: Origin,
     ) -> Option<Suggestion> {
         let stem = self.stem(blank);
-        let rest = words
+        let rest = fill
+            .text
             .strip_prefix(stem)
             .filter(|rest| !rest.is_empty() && self.has_room(blank, rest))?;
-        let mut suggestion = self.suggestion(blank, rest.trim_start(), confidence, origin);
+        let mut suggestion = self.suggestion(blank, rest.trim_start(), fill.probability, origin);
+        suggestion.precedent.clone_from(&fill.precedent);
         if !stem.is_empty() && !rest.starts_with(' ') {
             suggestion.replacement = suggestion.replacement.trim_start().to_owned();
         }
@@ -425,7 +437,7 @@ impl Document {
             "{}{}{}",
             space(left),
             blanks::escape(&self.text, self.format, blank, words),
-            space(right)
+            if blank.range.is_empty() && after.starts_with('|') { " " } else { space(right) }
         )
     }
 

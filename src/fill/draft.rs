@@ -10,7 +10,7 @@ use super::{Document, Models, candidates::distinct, reading::Reading};
 use crate::{
     cancel::Cancel,
     facts::{Making, Value},
-    wording::{Cloze, Demand, Length, Search, Slot},
+    wording::{Cloze, Demand, Length, Search, Slot, Surroundings},
 };
 
 const MOST_CLAUSES: usize = 5;
@@ -110,7 +110,8 @@ fn joint(
     let mut cloze = Cloze::new(None, before);
     cloze.push_gap(Slot::Write(Demand { length: Length::Shorter, ..Demand::default() }));
     cloze.push_text(after);
-    let candidates = models.writer()?.write(&cloze, 3, Search::default(), cancel)?;
+    let candidates =
+        models.writer()?.write(&cloze, &Surroundings::default(), 3, Search::default(), cancel)?;
     let mut written = candidates.iter().flat_map(|it| it.fills.iter().flatten());
     Ok(written
         .find(|it| JOINTS.contains(&&*it.text) && it.probability > 0.05)

@@ -3,6 +3,7 @@
 mod candidates;
 mod choose;
 mod columns;
+mod context;
 mod decision;
 mod derive;
 mod document;
@@ -19,10 +20,12 @@ mod repeat;
 mod suggest;
 #[cfg(test)]
 mod tests;
+mod working;
 
+pub use derive::states_form;
 pub use document::Document;
 pub use models::{Filler, Models};
-pub use options::{Options, THRESHOLD};
+pub use options::{Context, Options, Siblings, THRESHOLD};
 pub use outcome::{Fill, Filled, Left, Origin, Outcome, Reason, Suggestion, Version};
 pub use passages::fill;
 pub use suggest::{suggest, values};

@@ -16,6 +16,8 @@ pub struct Suggestion {
     pub replacement: String,
     pub confidence: f32,
     pub origin: Origin,
+    /// For wording: where a document has it between the same words.
+    pub precedent: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -129,6 +131,8 @@ pub enum Reason {
     NoOption(Value, String),
     #[error("some records of its list lack it")]
     Incomplete,
+    #[error("it is part of a loop that stays as typed")]
+    InLoop,
     #[error("its filter cannot be applied: {0}")]
     Filter(String),
     #[error("it holds text of its own, which a fill would remove")]

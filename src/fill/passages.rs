@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::{
     Document, Fill, Filled, Left, Models, Options, Origin, Outcome, Reason, Suggestion, Version,
+    context,
     decision::{Decider, Decision},
     document::Role,
     guard::Guard,
@@ -24,8 +25,6 @@ use crate::{
 
 /// How many versions are searched for one that invents nothing, when the best does.
 const SECOND_THOUGHTS: usize = 8;
-/// How many fills of a blank are compared, to see whether they disagree.
-const COMPARED: usize = 5;
 
 struct Job<'a> {
     models: &'a dyn Models,
@@ -108,6 +107,15 @@ impl<'a> Job<'a> {
             }
         }
         outcome.expansions.sort_by_key(|it| it.range.start);
+        // One record's value must not be written into the loop that is for all of them.
+        for blank in outcome.unevaluated.iter().flat_map(|it| document.blanks_in(&it.whole)) {
+            let label = document.blanks()[blank].label.as_deref().unwrap_or_default();
+            let mut records =
+                document.trees().iter().flat_map(|it| it.lists()).flat_map(|it| &it.1.children);
+            if records.any(|(_, it)| it.child(label).is_some()) && asked.remove(&blank) {
+                outcome.left.push(Left::new(blank, Reason::InLoop));
+            }
+        }
         for expansion in &outcome.expansions {
             for blank in document.blanks_in(&expansion.range) {
                 let range = document.blanks()[blank].range.clone();
@@ -232,10 +240,12 @@ impl<'a> Job<'a> {
                 None => document.bystander(blank),
             })
         };
-        let (mut top, mut search) = (options.top.max(COMPARED), options.search);
+        let (mut top, mut search) = (options.top.max(1), options.search);
         while !work.open.is_empty() {
             let (guard, (cloze, gaps)) = (self.guard()?, cloze(&|it| work.open.contains_key(&it)));
-            let mut candidates = guard.writer.write(&cloze, top, search, self.cancel)?;
+            let surroundings = context::surroundings(document, passage.blanks[0], options);
+            let mut candidates =
+                guard.writer.write(&cloze, &surroundings, top, search, self.cancel)?;
             let mut culprits = Vec::new();
             let inventions = |candidate: &Candidate| {
                 let fills = gaps.iter().zip(&candidate.fills);
@@ -247,11 +257,7 @@ impl<'a> Job<'a> {
                 )
             };
             for (&blank, fill) in gaps.iter().zip(&candidates[0].fills) {
-                let rivals = fill.iter().flat_map(|fill| fill.rivals.iter());
-                if guard
-                    .writer
-                    .disagree(&Vec::from_iter(rivals.map(|(text, it)| (text.as_str(), *it))))?
-                {
+                if guard.is_undecided(fill.as_deref())? {
                     match options.guess {
                         true => _ = work.open.insert(blank, Origin::Guess),
                         false => culprits.push(Left::new(blank, Reason::Undecided)),
@@ -293,7 +299,7 @@ impl<'a> Job<'a> {
             let fill = written.get(&leader)?;
             let is_invented = self.options.guess && guard?.invents(leader, &fill.text);
             let origin = if is_invented { Origin::Guess } else { work.open.get(&leader)?.clone() };
-            Some((blank, document.wording(blank, &fill.text, fill.probability, origin)?))
+            Some((blank, document.wording(blank, fill, origin)?))
         });
         let all =
             work.known.iter().map(|(&blank, suggestion)| (blank, suggestion.clone())).chain(fresh);

@@ -39,6 +39,11 @@ impl Reading {
         self.wants[want as usize]
     }
 
+    /// How likely it is that the blank wants some calculation.
+    pub fn wants_calculation(&self) -> f64 {
+        Want::OPERATIONS.iter().chain([&Want::Calculation]).map(|&want| self.wants(want)).sum()
+    }
+
     fn add(&mut self, value: Value) {
         match self.values.iter_mut().find(|other| is_same(&other.text, &value.text)) {
             Some(same) => same.confidence += value.confidence,
@@ -89,11 +94,12 @@ impl<'a> Readings<'a> {
         Self { document, cancel, passes: HashMap::new() }
     }
 
-    /// The probability that a blank wants wording, by its own passage. It costs a fraction of a reading.
+    /// The probability that a blank wants wording, by the words beside it. It costs a fraction of a
+    /// reading.
     pub fn glance(&self, reader: &dyn Reader, blank: usize) -> Result<f64> {
-        let section = self.document.sections().near(blank);
-        let pass = self.pass(reader, &section, Vec::new())?;
-        Ok(pass.actions[blank - section.blanks.start].wants[Want::Wording as usize])
+        self.cancel.check()?;
+        let (pieces, own) = self.document.sections().near(blank);
+        Ok(reader.read("", &pieces)?[own].wants[Want::Wording as usize])
     }
 
     pub fn read(&mut self, reader: &dyn Reader, blank: usize) -> Result<Reading> {

@@ -5,15 +5,27 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::{Document, columns::Columns, expansion::Expansion};
+use super::{
+    Document,
+    columns::{Columns, Equation},
+    expansion::Expansion,
+    working::{AMBIGUOUS, calculated},
+};
 use crate::{
     blanks::{self, Format},
     edit::{Edit, Stretch},
-    facts::{Label, Making, Tree, Value, words},
-    values::{Operation, Setting},
+    facts::{Label, Tree, Value, words},
+    values::{Setting, Unit},
 };
 
 static NUMBER: LazyLock<Regex> = pattern!(r"^[ \t|]*(\d+)(?:[.)] |\.? *\|)");
+
+/// What bills call their columns, in the loose spelling of labels.
+const SYNONYMS: [&[&str]; 3] = [
+    &["qty", "quantity", "units", "count"],
+    &["rate", "price", "price unit", "cost unit"],
+    &["item", "description", "product", "service", "name"],
+];
 
 pub struct Repeat {
     /// The pattern's line, and the like ones after it.
@@ -107,6 +119,7 @@ fn records(
         .as_ref()
         .map_or(document.passage_of(blanks.start).lead.clone(), |it| it.lead(document));
     let about = Vec::from_iter(names.iter().flatten().chain(&lead).flat_map(|it| stems(it)));
+    let taken = Vec::from_iter(names.iter().flatten().map(|it| Label::new(it).loose()));
     let fit = |&(key, list): &(&str, &Tree)| {
         let value = |record: &Tree, names: &[String]| {
             let spellings = Vec::from_iter(names.iter().map(|it| Label::new(it).loose()));
@@ -115,7 +128,17 @@ fn records(
                     .iter()
                     .any(|it| spellings.contains(&Label::new(it).loose()))
             };
-            let child = record.children.iter().find(|(own, _)| is_same(own)).map(|(_, it)| &**it);
+            // A key in other words, which no other blank of the line has the name of.
+            let is_alike = |own: &str| {
+                let own = Label::new(own).loose();
+                let is_among = |all: &&[&str]| {
+                    all.contains(&&*own) && spellings.iter().any(|it| all.contains(&&**it))
+                };
+                SYNONYMS.iter().any(is_among) && !taken.contains(&own)
+            };
+            let find =
+                |fits: &dyn Fn(&str) -> bool| record.children.iter().find(|(own, _)| fits(own));
+            let child = find(&is_same).or_else(|| find(&is_alike)).map(|(_, it)| &**it);
             let field = if record.children.is_empty() { record.field() } else { child?.field() };
             field.filter(|it| !it.is_unknown()).map(|it| it.value(1.0))
         };
@@ -153,22 +176,28 @@ fn records(
         return None;
     }
     let at = |wanted: usize| blanks.clone().position(|it| column(it) == Some(wanted));
-    if let Some([Some(count), Some(price), Some(amount)]) =
-        table.as_ref().and_then(Columns::of_a_bill).map(|it| it.map(at))
-    {
-        for record in records.iter_mut().filter(|it| it[amount].is_none()) {
-            let Some(inputs) =
-                [count, price].map(|it| record[it].clone()).into_iter().collect::<Option<Vec<_>>>()
-            else {
-                continue;
-            };
-            let texts = [&*inputs[0].text, &*inputs[1].text];
-            let worked =
-                Operation::Product.apply(&texts, Setting::default()).filter(|it| it.is_sure);
-            let making = Making::Derived(texts.join(Operation::Product.sign()));
-            record[amount] = worked.map(|it| Value::made(it.texts[0].clone(), making, inputs));
+    let equation = match &table {
+        Some(table) => table.equation().and_then(|it| {
+            let [first, second] = it.operands.map(at);
+            Some(Equation { operands: [first?, second?], result: at(it.result)?, ..it })
+        }),
+        None => {
+            Equation::of(&Vec::from_iter(names.iter().map(|it| it.first().map_or("", |it| it))))
+        }
+    };
+    if let Some(Equation { operation, operands, result }) = equation {
+        let named = names[result].iter().flat_map(|it| words(it)).find_map(|it| Unit::of(&it));
+        let setting =
+            Setting { unit: named.filter(|it| it.kind == "time").map(|it| it.name), today: None };
+        for record in records.iter_mut().filter(|it| it[result].is_none()) {
+            let inputs: Option<Vec<Value>> =
+                operands.iter().map(|&it| record[it].clone()).collect();
+            let mut worked = inputs.map_or(Vec::new(), |it| calculated(operation, &it, setting));
+            record[result] =
+                worked.pop().filter(|it| worked.is_empty() && it.confidence > AMBIGUOUS);
         }
     }
+
     for (index, blank) in blanks.clone().enumerate() {
         records.iter_mut().for_each(|it| {
             it[index] = it[index].take().and_then(|it| document.fit(blank, &it).ok())

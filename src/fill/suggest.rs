@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::{
-    Document, Models, Options, Origin, Suggestion,
+    Document, Models, Options, Origin, Suggestion, context,
     decision::{Decider, Decision},
     document::Role,
     guard::Guard,
@@ -58,22 +58,24 @@ pub fn suggest(
         Some(value) => Role::Text(value.clone()),
         None => document.bystander(other),
     };
-    let candidates =
-        guard.writer.write(&document.cloze(passage, role).0, top, options.search, cancel)?;
-    let written = candidates.iter().flat_map(|candidate| candidate.fills.iter().flatten());
-    let written = Vec::from_iter(written.map(|fill| (fill.text.as_str(), fill.probability)));
+    let (cloze, surroundings) =
+        (document.cloze(passage, role).0, context::surroundings(document, blank, options));
+    let candidates = guard.writer.write(&cloze, &surroundings, top, options.search, cancel)?;
+    let written = Vec::from_iter(candidates.iter().flat_map(|it| it.fills.iter().flatten()));
+
     // Whoever types the start of a fill has decided, and so has whoever wrote the words to replace.
     let is_decided = !prefix.is_empty() || options.reworded.is_some();
-    let is_open =
-        decision == Decision::Write && (is_decided || !guard.writer.disagree(&written)?);
-    for (text, probability) in written {
+    let is_open = decision == Decision::Write
+        && (is_decided || !guard.is_undecided(written.first().map(|it| &***it))?);
+    for fill in written {
+        let text = &fill.text;
         let reverses = match &options.reworded {
             Some(words) => guard.writer.disagree(&[(words, 1.0), (text, 1.0)])?,
             None => false,
         };
         let is_wording = is_open && !reverses && !guard.invents(blank, text);
         let origin = if is_wording { Origin::Written } else { Origin::Guess };
-        let new = document.wording(blank, text, probability, origin);
+        let new = document.wording(blank, fill, origin);
         found.extend(new.filter(|new| found.iter().all(|old| old.text != new.text)));
     }
     found.sort_by_key(|suggestion| suggestion.origin == Origin::Guess);

@@ -18,6 +18,7 @@ use serde::Deserialize;
 use crate::blanks::{Kind, Rules};
 use crate::fetch;
 use crate::files::TextFile;
+use crate::fill;
 use crate::runtime::Device;
 
 pub const FILE_NAME: &str = "lacuna.toml";
@@ -32,6 +33,8 @@ pub struct Config {
     pub threads: Option<usize>,
     /// The confidence from which a value that the reader finds is filled in.
     pub threshold: Option<f64>,
+    /// How far the writer looks for wording.
+    pub context: Option<fill::Context>,
     /// Settings for the language server, which checks them.
     pub editor: toml::Table,
     /// Values for labelled blanks.
@@ -55,6 +58,7 @@ struct Written {
     device: Option<Device>,
     threads: Option<NonZeroUsize>,
     threshold: Option<f64>,
+    context: Option<fill::Context>,
     exclude: Vec<String>,
     notes: Vec<String>,
     blanks: WrittenRules,
@@ -143,6 +147,7 @@ impl Config {
             device: written.device,
             threads: written.threads.map(NonZeroUsize::get),
             threshold: written.threshold,
+            context: written.context,
             editor: written.editor,
             values: written.values,
             notes: written.notes.iter().map(|name| notes_in(root, name)).collect::<Result<_>>()?,
@@ -203,7 +208,7 @@ fn locate(path: &Path) -> Option<PathBuf> {
 }
 
 /// An absolute path without `..`, which would make `ancestors` visit folders that are not above it.
-fn absolute(path: &Path) -> PathBuf {
+pub fn absolute(path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for part in std::env::current_dir().unwrap_or_default().join(path).components() {
         match part {
@@ -247,9 +252,10 @@ fn notes_in(root: &Path, name: &str) -> Result<PathBuf> {
     let path = absolute(&root.join(name));
     // A missing file is reported by whoever reads it: `lacuna check` has no need of notes.
     let existing = path.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(root);
-    let real = existing.canonicalize().with_context(|| format!("`notes`: cannot read {name}"))?;
+    let real =
+        dunce::canonicalize(existing).with_context(|| format!("`notes`: cannot read {name}"))?;
     ensure!(
-        real.starts_with(root.canonicalize()?),
+        real.canonicalize()?.starts_with(root.canonicalize()?),
         "`notes`: {name} is outside the folder of {FILE_NAME}; move it there, or pass --notes"
     );
     Ok(if existing == path { real } else { path })

@@ -4,6 +4,7 @@
 pub mod config;
 mod notes;
 mod prose;
+pub mod siblings;
 mod walk;
 
 use std::{
@@ -16,6 +17,7 @@ use anyhow::{Context, Result};
 pub use config::{Config, Configs};
 pub use notes::Sources;
 pub use prose::prose;
+use siblings::{OnDisk, Siblings};
 pub use walk::expand;
 
 use crate::{
@@ -113,6 +115,7 @@ pub struct Projects {
     read: HashMap<PathBuf, NotesFile>,
     configs: Configs,
     opened: HashMap<Option<PathBuf>, Project>,
+    on_disk: HashMap<PathBuf, Arc<OnDisk>>,
 }
 
 impl Projects {
@@ -120,8 +123,28 @@ impl Projects {
         let files = notes.iter().filter(|path| !path.is_dir());
         let read =
             files.map(|path| Ok((path.clone(), NotesFile::read(path)?))).collect::<Result<_>>()?;
-        let (configs, opened) = Default::default();
-        Ok(Self { given: notes.to_vec(), documents: documents.to_vec(), read, configs, opened })
+        let (configs, opened, on_disk) = Default::default();
+        Ok(Self {
+            given: notes.to_vec(),
+            documents: documents.to_vec(),
+            read,
+            configs,
+            opened,
+            on_disk,
+        })
+    }
+
+    /// The documents around one, if it lies in a project. They are read once, on first use.
+    pub fn siblings(&mut self, document: &Path, project: &Project) -> Option<Siblings> {
+        let path = config::absolute(document);
+        let folder = path.parent().filter(|_| path.is_file())?;
+        let root = siblings::root_of(folder)?;
+        let all = self.on_disk.entry(root.to_owned());
+        let all =
+            all.or_insert_with(|| Arc::new(OnDisk::new(root, folder, project.config.clone())));
+        let notes = project.files.iter().map(|(_, it)| config::absolute(it));
+        let except = notes.chain([path.clone()]).map(|it| siblings::name_in(root, &it)).collect();
+        Some(Siblings { all: all.clone(), except })
     }
 
     /// `warn` is told of each file that is skipped.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use ignore::WalkBuilder;
+use ignore::{DirEntry, Walk, WalkBuilder};
 
 use crate::blanks::Format;
 use crate::project::config::Configs;
@@ -38,16 +38,7 @@ pub fn expand(paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
 fn walk(folder: &Path, configs: &mut Configs, found: &mut Vec<Result<PathBuf>>) {
     // What this excludes stays excluded, even if it has a lacuna.toml of its own.
     let outer = configs.nearest(folder).unwrap_or_default();
-    let walker = WalkBuilder::new(folder)
-        .require_git(false)
-        .hidden(false)
-        .filter_entry(|entry| {
-            let name = entry.file_name().to_string_lossy();
-            !name.starts_with('.') || HIDDEN_WITH_DOCUMENTS.contains(&&*name)
-        })
-        .sort_by_file_name(Ord::cmp)
-        .build();
-    for entry in walker {
+    for entry in entries(folder, |_| true) {
         let entry = match entry {
             Ok(entry) => entry,
             Err(error) => {
@@ -55,11 +46,8 @@ fn walk(folder: &Path, configs: &mut Configs, found: &mut Vec<Result<PathBuf>>) 
                 continue;
             }
         };
-        // Links are not followed: they can lead out of the folder that was asked for.
-        let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
         let path = entry.path().strip_prefix(".").unwrap_or(entry.path());
-        let is_known = Format::from_path(path).is_some() || crate::files::is_word(path);
-        if is_file && is_known && !outer.excludes(path) {
+        if is_document(&entry) && !outer.excludes(path) {
             match configs.nearest(path) {
                 Ok(config) if config.excludes(path) => {}
                 Ok(_) => found.push(Ok(path.to_owned())),
@@ -67,4 +55,25 @@ fn walk(folder: &Path, configs: &mut Configs, found: &mut Vec<Result<PathBuf>>) 
             }
         }
     }
+}
+
+/// What is under a folder, and neither ignored nor hidden.
+pub fn entries(folder: &Path, is_wanted: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Walk {
+    WalkBuilder::new(folder)
+        .require_git(false)
+        .hidden(false)
+        .filter_entry(move |entry| {
+            let name = entry.file_name().to_string_lossy();
+            (!name.starts_with('.') || HIDDEN_WITH_DOCUMENTS.contains(&&*name))
+                && is_wanted(entry.path())
+        })
+        .sort_by_file_name(Ord::cmp)
+        .build()
+}
+
+/// A link is none: it can lead out of the folder that was asked for.
+pub fn is_document(entry: &DirEntry) -> bool {
+    let path = entry.path();
+    entry.file_type().is_some_and(|kind| kind.is_file())
+        && (Format::from_path(path).is_some() || crate::files::is_word(path))
 }

@@ -13,6 +13,8 @@ use crate::blanks::{self, Blank, Passage};
 /// last, unless it is the whole document.
 const LARGEST: usize = 340;
 const MARGIN: usize = 40;
+/// How many words before a blank and after it tell whether it wants wording.
+const NEAR: [usize; 2] = [12, 8];
 
 pub struct Sections {
     pub pieces: Vec<Piece>,
@@ -109,20 +111,31 @@ impl Sections {
         self.section(self.sections[index].pieces.clone())
     }
 
-    /// A blank's passage or, of a long one, the words near it.
-    pub fn near(&self, blank: usize) -> Section {
+    /// The few words of its passage around a blank, and its index among the blanks there.
+    pub fn near(&self, blank: usize) -> (Vec<Piece>, usize) {
         let piece = self.blanks[blank];
-        let own = self.lines.partition_point(|&it| it < self.lines[piece])
-            ..self.lines.partition_point(|&it| it <= self.lines[piece]);
-        if self.tokens(&own) <= 3 * MARGIN {
-            return self.section(own);
-        }
-        let near = self.around(piece..piece + 1).pieces;
-        self.section(near.start.max(own.start)..near.end.min(own.end))
-    }
-
-    pub fn tokens(&self, pieces: &Range<usize>) -> usize {
-        self.starts[pieces.end] - self.starts[pieces.start]
+        let side = |pieces: &mut dyn Iterator<Item = usize>, mut room: usize, is_left: bool| {
+            let mut taken = Vec::new();
+            for at in pieces.take_while(|&at| self.lines[at] == self.lines[piece]) {
+                let Piece::Text(text) = &self.pieces[at] else {
+                    taken.extend((room > 0).then(|| self.pieces[at].clone()));
+                    room = room.saturating_sub(1);
+                    continue;
+                };
+                let words = Vec::from_iter(text.split_inclusive(' '));
+                let count = words.len().min(room);
+                let kept = if is_left { &words[words.len() - count..] } else { &words[..count] };
+                taken.extend((count > 0).then(|| Piece::Text(kept.concat())));
+                room -= count;
+            }
+            taken
+        };
+        let mut pieces = side(&mut (0..piece).rev(), NEAR[0], true);
+        pieces.reverse();
+        let own = pieces.iter().filter(|it| matches!(it, Piece::Blank(_))).count();
+        pieces.push(self.pieces[piece].clone());
+        pieces.extend(side(&mut (piece + 1..self.pieces.len()), NEAR[1], false));
+        (pieces, own)
     }
 
     /// A blank's label and the words beside it, to retrieve notes by.
@@ -171,12 +184,12 @@ mod tests {
             Sections::new(&text, &blanks, &blanks::passages(&text, Format::Text, &blanks));
         assert_eq!(blanks.len(), 600);
         for blank in 0..blanks.len() {
-            for section in [sections.of(blank), sections.near(blank)] {
-                assert!(
-                    section.blanks.contains(&blank)
-                        && sections.tokens(&section.pieces) < 2 * LARGEST
-                );
-            }
+            let (section, (near, own)) = (sections.of(blank), sections.near(blank));
+            let size = sections.starts[section.pieces.end] - sections.starts[section.pieces.start];
+            assert!(section.blanks.contains(&blank) && size < 2 * LARGEST);
+            let mut blanks = near.iter().filter(|it| matches!(it, Piece::Blank(_)));
+            assert_eq!(blanks.nth(own), Some(&sections.pieces[sections.blanks[blank]]));
+            assert!(near.len() < 21);
         }
     }
 }

@@ -24,6 +24,9 @@ pub struct Document {
     pub edited: Option<usize>,
     /// The last fills of several blanks: some editors ask for them at every move of the cursor.
     pub outcomes: Mutex<HashMap<Option<Range<usize>>, Arc<fill::Outcome>>>,
+    /// Where earlier versions had the empty fields of a form. A form that is partly filled in no
+    /// longer looks like one, but the user still means to fill the rest.
+    fields: Vec<Blank>,
     outdated: watch::Sender<bool>,
     /// Found on first use, so that a burst of edits is searched once.
     analysis: OnceLock<(Arc<fill::Document>, Option<LimitError>)>,
@@ -37,22 +40,52 @@ impl Document {
         lines: Lines,
         project: Arc<Project>,
     ) -> Self {
-        let (outcomes, outdated, analysis) = Default::default();
-        Self { uri, version, format, lines, project, edited: None, outcomes, outdated, analysis }
+        let (outcomes, fields, outdated, analysis) = Default::default();
+        Self {
+            uri,
+            version,
+            format,
+            lines,
+            project,
+            edited: None,
+            outcomes,
+            fields,
+            outdated,
+            analysis,
+        }
     }
 
     /// The same text under other settings. Requests that are under way stay valid.
     pub fn in_project(&self, project: Arc<Project>) -> Self {
         let new =
             Self::new(self.uri.clone(), self.version, self.format, self.lines.clone(), project);
-        Self { edited: self.edited, outdated: self.outdated.clone(), ..new }
+        Self {
+            edited: self.edited,
+            fields: self.empty_fields(),
+            outdated: self.outdated.clone(),
+            ..new
+        }
     }
 
     pub fn changed(&self, version: i32, changes: &[lsp::TextDocumentContentChangeEvent]) -> Self {
         let mut lines = self.lines.clone();
-        let edited = changes.iter().fold(None, |_, it| Some(lines.replace(it.range, &it.text)));
+        let (mut edited, mut fields) = (None, self.empty_fields());
+        for change in changes {
+            let old = change.range.map_or(0..usize::MAX, |range| lines.offsets(range));
+            let end = *edited.insert(lines.replace(change.range, &change.text));
+            fields.retain(|it| it.range.end < old.start || old.end < it.range.start);
+            for field in fields.iter_mut().filter(|it| old.end < it.range.start) {
+                let at = field.range.start - old.end + end;
+                field.range = at..at;
+            }
+        }
         let new = Self::new(self.uri.clone(), version, self.format, lines, self.project.clone());
-        Self { edited, ..new }
+        Self { edited, fields, ..new }
+    }
+
+    fn empty_fields(&self) -> Vec<Blank> {
+        let all = self.analysis.get().map_or(&self.fields[..], |(it, _)| it.blanks());
+        all.iter().filter(|it| it.range.is_empty()).cloned().collect()
     }
 
     pub fn outdate(&self) {
@@ -71,12 +104,28 @@ impl Document {
 
     /// Finds the blanks of this document's text, or of a variant of it.
     pub fn analyse(&self, text: String) -> (Arc<fill::Document>, Option<LimitError>) {
+        self.analyse_with(text, &[])
+    }
+
+    fn analyse_with(
+        &self,
+        text: String,
+        fields: &[Blank],
+    ) -> (Arc<fill::Document>, Option<LimitError>) {
         let config = &self.project.config;
         let excluded = self.uri.to_file_path().is_ok_and(|path| config.excludes(&path));
         let found = if excluded || self.is_restorable() {
             Ok(Vec::new())
         } else {
-            self.project.sources.find_blanks(&text, self.format)
+            self.project.sources.find_blanks(&text, self.format).map(|mut all| {
+                for field in fields {
+                    let at = all.partition_point(|it| it.range.end + 1 < field.range.start);
+                    if all.get(at).is_none_or(|next| next.range.start > field.range.end + 1) {
+                        all.insert(at, field.clone());
+                    }
+                }
+                all
+            })
         };
         let error = found.as_ref().err().cloned();
         (
@@ -92,7 +141,7 @@ impl Document {
     }
 
     fn analysed(&self) -> &(Arc<fill::Document>, Option<LimitError>) {
-        self.analysis.get_or_init(|| self.analyse(self.lines.text()))
+        self.analysis.get_or_init(|| self.analyse_with(self.lines.text(), &self.fields))
     }
 
     pub fn analysis(&self) -> &Arc<fill::Document> {

@@ -83,5 +83,6 @@ impl Server {
         for uri in uris {
             self.document(&uri);
         }
+        self.reindex();
     }
 }

@@ -60,7 +60,7 @@ async fn compute(
     document: &Document,
     blanks: Option<Range<usize>>,
 ) -> Result<Outcome> {
-    let options = fill::Options { expands: blanks.is_none(), ..document.project.options() };
+    let options = fill::Options { expands: blanks.is_none(), ..server.options(document) };
     let blanks = blanks.unwrap_or(0..document.blanks().len());
     let loaded = server.load(&document.project, Patience::Full).await?;
     let _priority = loaded.scheduler.overtake(None);

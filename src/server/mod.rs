@@ -15,6 +15,7 @@ mod progress;
 mod project;
 mod rewriting;
 mod settings;
+mod siblings;
 mod target;
 mod trail;
 mod transport;
@@ -47,6 +48,7 @@ pub fn run(choose_model: ChooseModel) -> anyhow::Result<ExitCode> {
             settings: settings::Layers::default(),
             documents: DashMap::new(),
             unsaved: DashMap::new(),
+            indexes: siblings::Indexes::default(),
             trail: trail::Trail::default(),
             unpublished: diagnostics::Unpublished::default(),
             prefetch: prefetch::Queue::default(),
@@ -71,6 +73,7 @@ struct State {
     documents: DashMap<Url, Arc<document::Document>>,
     /// The notes files that the editor holds and does not send as documents.
     unsaved: DashMap<std::path::PathBuf, Arc<str>>,
+    indexes: siblings::Indexes,
     trail: trail::Trail,
     unpublished: diagnostics::Unpublished,
     prefetch: prefetch::Queue,

@@ -12,7 +12,10 @@ pub fn is_sure(fill: &Suggestion, settings: &Settings) -> bool {
 /// A fill's confidence, its source, or that it is a guess.
 pub fn detail(fill: &Suggestion) -> String {
     match &fill.origin {
-        Origin::Written => percent(fill.confidence),
+        Origin::Written => match &fill.precedent {
+            Some(place) => format!("{}, as in {}", percent(fill.confidence), one_line(place)),
+            None => percent(fill.confidence),
+        },
         Origin::Found(value) => format!("from {}", one_line(&value.provenance())),
         Origin::Offered(value) if value.inputs.is_empty() => {
             format!(

@@ -124,6 +124,7 @@ impl Project {
         Options {
             threshold: self.settings.threshold.or(self.config.threshold).unwrap_or(fill::THRESHOLD),
             search: Search::Beam(self.settings.effort),
+            context: self.settings.context.or(self.config.context).unwrap_or_default(),
             ..Options::default()
         }
     }

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 
 use super::lock;
+use crate::fill::Context;
 use crate::runtime::Device;
 use crate::wording::Effort;
 
@@ -20,6 +21,7 @@ pub struct Settings {
     pub effort: Effort,
     pub min_confidence: f32,
     pub threshold: Option<f64>,
+    pub context: Option<Context>,
     pub inlay_hints: bool,
     pub ghost_text: bool,
     pub prefetch: usize,
@@ -62,6 +64,7 @@ impl Default for Settings {
             effort: Effort::default(),
             min_confidence: 0.15,
             threshold: None,
+            context: None,
             inlay_hints: true,
             ghost_text: true,
             prefetch: 8,

@@ -91,13 +91,9 @@ pub fn locations(document: &Document, value: &Value) -> Vec<Location> {
             Some(file) => {
                 let known =
                     document.project.sources.files.iter().find(|(name, _)| **name == **file);
-                Url::from_file_path(
-                    std::path::absolute(
-                        known.map_or(file.as_ref().as_ref(), |(_, path)| path.as_path()),
-                    )
-                    .ok()?,
-                )
-                .ok()?
+                let beside = document.project.folder.clone().unwrap_or_default().join(&**file);
+                let path = known.map_or(&beside, |(_, path)| path);
+                Url::from_file_path(std::path::absolute(path).ok()?).ok()?
             }
             None => blanks::lines(document.text()).nth(line).map(|_| document.uri.clone())?,
         };

@@ -141,6 +141,7 @@ impl Amount {
             }
             Some("€") => ["euro", "euros", "cent", "cents"],
             Some("£" | "pound") => ["pound", "pounds", "penny", "pence"],
+            Some("¥" | "JPY") => ["yen", "yen", "sen", "sen"],
             Some("₹") => ["rupee", "rupees", "paisa", "paise"],
             name => {
                 let fraction = if cents.is_zero() {

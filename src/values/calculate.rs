@@ -200,9 +200,16 @@ fn between(start: &str, end: &str, setting: Setting) -> Option<Worked> {
             return None;
         }
         let seconds = from.time.duration_until(to.time).as_secs();
-        if days.is_some() {
+        if days.is_none() && matches!(setting.unit, Some("night" | "day" | "week" | "month")) {
+            return None;
+        } else if days.is_some() && setting.unit != Some("night") {
             let spans = dates.iter().map(|(a, b)| a.duration_until(*b).as_secs() + seconds);
             return Worked::any_of(spans.filter_map(|it| duration(it, setting.unit)));
+        }
+        if days.is_some() {
+            return Worked::any_of(
+                dates.iter().map(|(a, b)| counted((*b - *a).get_days(), "night")),
+            );
         }
         let day = if to.is_vague && seconds < 0 { 43_200 } else { 86_400 };
         let is_mixed = from.has_meridiem != to.has_meridiem && (from.is_vague || to.is_vague);

@@ -2,19 +2,30 @@
 
 use std::sync::LazyLock;
 
+use jiff::civil::Time;
 use regex::{Captures, Regex};
 
-use super::{Setting, Worked, amount::Amount, name, time::Day};
+use super::{
+    Setting, Worked,
+    amount::Amount,
+    name,
+    time::{Clock, Day},
+};
+use crate::files::date_form;
 
-const FIELD: &str = r"(?:d{1,2}|day|m{1,4}|month|mon|yyyy|yy|year)";
-static MASK: LazyLock<Regex> = pattern!(r"(?i)\b{0}(?:(?:[-/.]|,? ){0}){{1,2}}\b", FIELD);
-static PART: LazyLock<Regex> = pattern!(
-    r"(?i){}",
-    FIELD.replace("d{1,2}|day|m{1,4}|month|mon", "day|month|mon|d{1,2}|m{1,4}")
+const FIELD: &str = r"(?:weekday|dddd|ddd|day|do|month|mon|d{1,2}|m{1,4}|yyyy|yy|year)";
+static MASK: LazyLock<Regex> = pattern!(
+    r"(?i)\b(?:{0}(?:(?:[-/.]|,? ){0}){{1,3}}|(?:yy)?yymmdd|(?:ddmm|mmdd)(?:yy)?yy)\b",
+    FIELD
 );
+static PART: LazyLock<Regex> = pattern!(r"(?i){}", FIELD);
+
 static NAMED: LazyLock<Regex> = pattern!(
-    r"(?i)\b(?:(first ?name|given ?name|forename|fname)|(last ?name|family ?name|surname|lname)|(initials)|((?:written |spelled )?(?:out )?in words|spelled out|written out|words$)|(iso(?: ?8601)?))\b"
+    r"(?i)\b(?:(first ?name|given ?name|forename|fname)|(last ?name|family ?name|surname|lname)|(initials)|((?:written |spelled )?(?:out )?in words|spelled out|written out|words$)|(iso(?: ?8601)?)|((?:us|american) format)|((?:uk|british|european) format)|(long form(?:at)?))\b"
 );
+
+/// Stands for a day such as `4th`, which `strftime` cannot write.
+const ORDINAL: &str = "<nth>";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -38,11 +49,24 @@ impl Form {
                 .to_owned()
         };
         let is_mask = |it: &regex::Match| {
-            it.as_str().to_lowercase().contains("yy") || PART.find_iter(it.as_str()).count() == 3
+            it.as_str().to_lowercase().contains("yy") || PART.find_iter(it.as_str()).count() >= 3
         };
+        // Word tells months from minutes by their case.
+        if let Some((name, picture)) = label.strip_suffix(')').and_then(|it| it.rsplit_once(" ("))
+            && (picture.contains("MMM")
+                || picture.contains("M/")
+                || picture.contains(":mm")
+                || picture.contains('\''))
+            && let Some(form) = date_form(picture)
+        {
+            return Some((Self::Date(form), vec![name.to_owned()]));
+        }
         if let Some(mask) = MASK.find(label).filter(is_mask) {
             let has_name = mask.as_str().to_lowercase().contains("mon");
             let code = |part: &Captures| match &*part[0].to_lowercase() {
+                "dddd" | "weekday" => "%A",
+                "ddd" => "%a",
+                "do" => ORDINAL,
                 "dd" => "%d",
                 "d" | "day" => "%-d",
                 "m" => "%-m",
@@ -62,13 +86,14 @@ impl Form {
         let names = |heads: &[&str]| {
             heads.iter().map(|head| format!("{rest} {head}").trim().to_owned()).collect()
         };
-        Some(match (1..=5).find(|&group| found.get(group).is_some())? {
+        Some(match (1..=8).find(|&group| found.get(group).is_some())? {
             1 => (Self::FirstName, names(&["full name", "name"])),
             2 => (Self::Surname, names(&["full name", "name"])),
             3 => (Self::Initials, names(&["full name", "name"])),
             4 => (Self::Words, names(&["", "amount", "in figures"])),
-            _ if rest.to_lowercase().contains("date") => {
-                (Self::Date("%Y-%m-%d".into()), vec![rest])
+            named if rest.to_lowercase().contains("date") => {
+                let form = ["%Y-%m-%d", "%m/%d/%Y", "%d/%m/%Y", "%-d %B %Y"][named - 5];
+                (Self::Date(form.into()), vec![rest])
             }
             _ => return None,
         })
@@ -115,9 +140,25 @@ impl Form {
                 if self.is_form_of(whole) && Day::parse(whole, None).is_none() {
                     return same();
                 }
+                let shows = |codes: &[&str]| codes.iter().any(|it| form.contains(it));
+                let time = match shows(&["%M", "%H", "%I"]) {
+                    true => Clock::parse(whole).filter(|it| !it.is_vague)?.time,
+                    false => Time::midnight(),
+                };
+                if !shows(&["d", "%m", "%-m", "%B", "%b", "%Y", "%y", "%A", "%a"]) {
+                    return Worked::any_of([time.strftime(form).to_string()]);
+                }
                 let day = Day::parse(whole, setting.today).filter(|it| it.has_year)?;
-                Worked::any_of(day.readings.iter().map(|(date, _)| date.strftime(form).to_string()))
+                Worked::any_of(day.readings.iter().map(|(date, _)| {
+                    date.to_datetime(time)
+                        .strftime(&form.replace(ORDINAL, &ordinal(date.day())))
+                        .to_string()
+                }))
             }
         }
     }
+}
+
+fn ordinal(day: i8) -> String {
+    num2words::Num2Words::new(day).ordinal_num().to_words().unwrap_or_else(|_| day.to_string())
 }

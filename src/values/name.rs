@@ -5,12 +5,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 static TITLE: LazyLock<Regex> = pattern!(
-    r"^(?:(?:Mrs?|Ms|Mx|Miss|Dr|Prof(?:essor)?|Sir|Dame|Rev|Capt|Cllr|Hon)\.? )+|(?:,? (?:Jr|Sr|II|III|IV|PhD|MD|Esq)\b\.?)+$"
+    r"^(?:(?:Mrs?|Ms|Mx|Miss|Dr|Prof(?:essor)?|Sir|Dame|Revd?|Capt(?:ain)?|Cllr|Hon|Lt|Sgt|Cpl|Col|Gen|Maj|Cdr|Judge|Justice|Father|Fr|Sister|Rabbi|Imam|Pastor|Lord|Lady|Herr|Frau|Mme|Sra?|Eng|Doctor)\.? )+|(?:,? (?:Jr|Sr|II|III|IV|PhD|MD|Esq|[OMCK]BE|[QK]C|MP|JP|CPA|CFA|LL[BM]|MBA|JD|RN|DDS|[BM]Sc|FRCS)\b\.?)+$"
 );
 static PARTICLE: LazyLock<Regex> =
     pattern!(r"(?i)^(?:al|bin|d[aeiou]|d[ao]s|de[lnr]|della|el|l[ae]|te[nr]|v[ao]n)$");
-static NO_PERSON: LazyLock<Regex> =
-    pattern!(r"\b(?:and|Ltd|Limited|Inc|LLC|LLP|GmbH|Corp|Co|PLC|Group|Team)\b");
+static NO_PERSON: LazyLock<Regex> = pattern!(
+    r"\b(?:and|Ltd|Limited|Inc|LLC|LLP|GmbH|Corp|Co|PLC|Group|Team|Traders|Trading|Partners|Associates|Services|Solutions|Systems|Studios?|Holdings|Industries|Company|Foundation|University|Council|Bank)\b"
+);
 /// Common family names of the countries where that comes first.
 static FAMILY_FIRST: LazyLock<Regex> = pattern!(
     r"^(?:Wang|Li|Mao|Deng|Xi|Han|Tang|Feng|Cao|Peng|Song|Jiang|Zhang|Liu|Chen|Yang|Huang|Zhao|Wu|Zhou|Xu|Sun|Ma|Zhu|Hu|Guo|He|Lin|Gao|Luo|Zheng|Liang|Xie|Wong|Chan|Tan|Lim|Ng|Kim|Lee|Park|Choi|Jung|Kang|Cho|Yoon|Nguy[eễ]n|Tr[aầ]n|L[eê]|Ph[aạ]m|Ho[aà]ng|Sato|Suzuki|Takahashi|Tanaka|Watanabe|Ito|Yamamoto|Nakamura|Yamada|Kobayashi|Nagy|Kov[aá]cs|T[oó]th|Szab[oó])$"

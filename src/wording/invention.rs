@@ -1,8 +1,10 @@
 //! Tells wording from words that state a fact or decide something.
 
+use std::sync::PoisonError;
+
 use anyhow::Result;
 
-use super::{Writer, constraint::PADDING};
+use super::{Writer, constraint::PADDING, search::RIVAL_SHARE};
 use crate::{
     blanks::Words,
     blm::{Masked, Token},
@@ -25,10 +27,12 @@ pub static NEGATIONS: Words = Words::new("no not never none nor neither nothing 
 const FREQUENT: usize = 12_000;
 /// Where the best fill has less probability, anything could be said, and no two fills are the choice.
 const LIKELY: f64 = 0.01;
-/// A fill is a rival to the best if it has this share of its probability.
-const RIVAL: f64 = 0.1;
 /// The encoder names a word as another's opposite with this probability or more.
-const OPPOSITE: f64 = 0.02;
+const OPPOSITE: f32 = 0.02;
+/// With less, it does not hold the two to be related at all.
+const RELATED: f32 = 0.0003;
+/// The opposites of this many words are remembered.
+const REMEMBERED: usize = 2000;
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
@@ -107,8 +111,9 @@ impl Writer {
             return Ok(false);
         };
         let negates = |fill: &str| fill.contains("n't") || words(fill).any(|it| NEGATIONS.has(it));
-        let rivals =
-            Vec::from_iter(fills[1..].iter().filter(|(_, it)| *it >= RIVAL * most).map(|it| it.0));
+        let rivals = Vec::from_iter(
+            fills[1..].iter().filter(|(_, it)| *it >= RIVAL_SHARE * most).map(|it| it.0),
+        );
         if rivals.iter().any(|rival| negates(rival) != negates(best)) {
             return Ok(true);
         }
@@ -121,23 +126,44 @@ impl Writer {
         if own.is_empty() || others.is_empty() || !self.model.can(Ability::Mask) {
             return Ok(false);
         }
+        let forth = self.opposition(&own, &others)?;
+        if forth.iter().any(|row| row.iter().sum::<f32>() >= OPPOSITE) {
+            return Ok(true);
+        }
+        // The encoder may know that `denied` is the opposite of `approved`, and less so the reverse.
+        let is_related = |&(index, word): &(usize, &str)| {
+            self.token(word).is_none() || forth.iter().any(|row| row[index] >= RELATED)
+        };
+        let related = others.iter().copied().enumerate().filter(is_related).map(|it| it.1);
+        let back = self.opposition(&Vec::from_iter(related), &own)?;
+        Ok(back.iter().any(|row| row.iter().sum::<f32>() >= OPPOSITE))
+    }
+
+    /// For each word, the probability that the encoder names each of the others as its opposite.
+    fn opposition(&self, words: &[&str], others: &[&str]) -> Result<Vec<Vec<f32>>> {
+        let mut known = self.opposites.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.len() > REMEMBERED {
+            known.clear();
+        }
         let vocabulary = &self.model.vocabulary;
-        let question = |word: &str| -> Result<Vec<Token>> {
+        let question = |word: &&&str| -> Result<Vec<Token>> {
             let before = vocabulary
                 .encode(&format!("The opposite of good is bad. The opposite of {word} is"))?;
             Ok([before, vec![self.model.mask()], vocabulary.encode(".")?].concat())
         };
-        // The encoder may know that `denied` is the opposite of `approved`, and not the reverse.
-        let questions = own.iter().chain(&others).map(|word| question(word));
-        let answers = self.model.conditionals(&questions.collect::<Result<Vec<_>>>()?)?;
-        let names = |rows: &[Vec<f32>], words: &[&str]| {
-            let tokens = Vec::from_iter(words.iter().filter_map(|word| self.token(word)));
-            let mass =
-                |row: &Vec<f32>| tokens.iter().map(|&it| row[it as usize].exp()).sum::<f32>();
-            rows.iter().any(|row| f64::from(mass(row)) >= OPPOSITE)
+        let new = Vec::from_iter(words.iter().filter(|word| !known.contains_key(**word)));
+        let questions = new.iter().map(question).collect::<Result<Vec<_>>>()?;
+        for (word, row) in new.into_iter().zip(self.model.conditionals(&questions)?) {
+            let all = (0..).zip(row.into_iter().map(f32::exp));
+            known.insert((*word).to_owned(), all.filter(|it| it.1 >= RELATED).collect());
+        }
+        let tokens = Vec::from_iter(others.iter().map(|word| self.token(word)));
+        let row = |word: &&str| {
+            let of =
+                |token| known[*word].iter().find(|it| Some(it.0) == token).map_or(0.0, |it| it.1);
+            tokens.iter().copied().map(of).collect()
         };
-        let (of_own, of_others) = answers.split_at(own.len());
-        Ok(names(of_own, &others) || names(of_others, &own))
+        Ok(words.iter().map(row).collect())
     }
 
     fn token(&self, word: &str) -> Option<Token> {

@@ -10,6 +10,9 @@ mod phrasing;
 mod restore;
 mod rewrite;
 mod score;
+mod search;
+mod shelf;
+mod surroundings;
 mod window;
 mod writer;
 
@@ -17,4 +20,7 @@ pub use cloze::{Cloze, Demand, Length, Slot, needs_space_after, needs_space_befo
 pub use infill::Infiller;
 pub use restore::{LOST, Lacuna, lost_runs};
 pub use rewrite::{Revision, Selection, Transfer};
-pub use writer::{Candidate, Effort, Search, Writer, Written};
+pub use search::{Effort, Search};
+pub use shelf::{Shelf, Shelved};
+pub use surroundings::Surroundings;
+pub use writer::{Candidate, Writer, Written};

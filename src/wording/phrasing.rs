@@ -1,34 +1,15 @@
-//! Lets a model's phrasebook add to the fills that the network found, and rank them all anew.
+//! Lets phrasebooks add to the fills that the network found, and rank them all anew.
 
 use anyhow::Result;
 
-use super::{Cloze, constraint::Wording};
+use super::constraint::Wording;
 use crate::{
-    blm::{Canvas, Constraint, Decoder, Example, Hypothesis, Lookup, Phrasebook, Token},
+    blm::{Canvas, Constraint, Decoder, Example, Hypothesis, Lookup, Token},
     runtime::Vocabulary,
 };
 
 /// How many of the book's fills the network is asked about.
 const SUGGESTIONS: usize = 4;
-/// The book may promote any of this many of the network's fills, however few are wanted.
-pub const RIVALS: usize = 5;
-
-/// The book's view of a gap, whose left side takes in the fill before it.
-pub fn look_up<'a>(
-    book: &'a Phrasebook,
-    cloze: &Cloze,
-    gap: usize,
-    previous: Option<&str>,
-) -> Lookup<'a> {
-    let (before, after) = (&cloze.parts[gap], cloze.model_part(gap + 1));
-    match previous {
-        Some(fill) => {
-            let before = format!("{} {fill} {before}", cloze.parts[gap - 1]);
-            book.around(&before, gap == 1, &after)
-        }
-        None => book.around(before, gap == 0, &after),
-    }
-}
 
 /// Fills come and go best first. The canvas has one gap.
 pub fn rerank(

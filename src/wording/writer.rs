@@ -4,23 +4,25 @@
 //! agree, and a few rival sets of fills stay in the running.
 
 use std::{
+    collections::HashMap,
     ops::Range,
     rc::Rc,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use anyhow::Result;
+use lacuna_onnx::Architecture;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::{
-    Cloze, Demand, Slot,
+    Cloze, Demand, Effort, Slot, Surroundings,
     constraint::{Lexicon, Seam, Shape, Wording},
-    fluency, phrasing,
+    search::{Search, Task},
     window::Tokens,
 };
 use crate::{
-    blm::{Beam, Canvas, Decoder, Hypothesis, Lookup, Token, log_sum},
+    blm::{Canvas, Hypothesis, Token},
     cancel::Cancel,
     fetch::Progress,
     runtime::{Model, Settings},
@@ -28,49 +30,11 @@ use crate::{
 
 /// The most tokens in a fill, for vocabularies of words or their pieces, and of characters.
 const LIMITS: [usize; 2] = [16, 64];
+/// The most tokens of sentences from elsewhere.
+const MOST_PREFACE: usize = 128;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Search {
-    Beam(Effort),
-    Greedy,
-    Sample { seed: u64, temperature: f64 },
-}
-
-impl Default for Search {
-    fn default() -> Self {
-        Self::Beam(Effort::default())
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Effort {
-    Low,
-    #[default]
-    Normal,
-    High,
-}
-
-impl Effort {
-    fn beam(self, top: usize) -> Beam {
-        let (width, margin) = match self {
-            Self::Low => (2, 8.0),
-            Self::Normal => (5, 3.0),
-            Self::High => (12, 1.0),
-        };
-        let doubt = if self == Self::Low { 0.0 } else { fluency::DOUBT };
-        Beam { width, top, margin, doubt, pool: fluency::POOL }
-    }
-
-    /// How many sets of earlier fills go on to the next gap.
-    fn rivals(self) -> usize {
-        match self {
-            Self::Low => 1,
-            Self::Normal => 3,
-            Self::High => 6,
-        }
-    }
-}
+/// For a word, the tokens that the encoder names as its opposite, with their probabilities.
+type Opposites = HashMap<String, Vec<(Token, f32)>>;
 
 /// The fill of one gap.
 #[derive(Clone, Debug)]
@@ -80,6 +44,8 @@ pub struct Written {
     pub probability: f64,
     /// The likeliest fills of its gap after the same earlier ones, best first.
     pub rivals: Rc<[(String, f64)]>,
+    /// Where a document has it between the same words.
+    pub precedent: Option<String>,
     tokens: Vec<Token>,
 }
 
@@ -93,19 +59,12 @@ pub struct Candidate {
     pub trace: Vec<(usize, Rc<str>)>,
 }
 
-/// The gaps that are written together, after one set of earlier fills.
-struct Task<'a> {
-    /// With one mask for each other gap, and with two.
-    canvases: [Canvas; 2],
-    wording: Wording<'a>,
-    lookup: Option<Lookup<'a>>,
-}
-
 pub struct Writer {
     pub model: Arc<Model>,
     lexicon: Lexicon,
     limit: usize,
     always_spaced: bool,
+    pub(super) opposites: Mutex<Opposites>,
     /// For revising: the tokens that are whole words.
     pub(super) shapes: OnceLock<Vec<Option<Shape>>>,
 }
@@ -118,7 +77,7 @@ impl Writer {
         let limit = LIMITS[usize::from(lexicon.is_by_character())]
             .min(model.manifest.architecture.window() - 2);
         let (always_spaced, shapes) = (lexicon.is_always_spaced(), OnceLock::new());
-        Ok(Self { model, lexicon, limit, always_spaced, shapes })
+        Ok(Self { model, lexicon, limit, always_spaced, opposites: Mutex::default(), shapes })
     }
 
     pub fn name(&self) -> &str {
@@ -144,7 +103,11 @@ impl Writer {
                 candidate.fills.iter().map(|fill| Some(fill.as_ref()?.text.clone())).collect();
             Some((texts?, candidate.log_probability.exp().min(1.0)))
         };
-        Ok(self.write(&cloze, top, search, cancel)?.into_iter().filter_map(complete).collect())
+        Ok(self
+            .write(&cloze, &Surroundings::default(), top, search, cancel)?
+            .into_iter()
+            .filter_map(complete)
+            .collect())
     }
 
     /// A token's text, or nothing if it is never written.
@@ -156,11 +119,17 @@ impl Writer {
     pub fn write(
         &self,
         cloze: &Cloze,
+        surroundings: &Surroundings,
         top: usize,
         search: Search,
         cancel: &Cancel,
     ) -> Result<Vec<Candidate>> {
-        let tokens = Tokens::new(cloze, &self.model)?;
+        // Only a pretrained encoder has seen more than a paragraph, and every token takes time.
+        let reads_on = matches!(self.model.manifest.architecture, Architecture::Adapter(_))
+            && search != Search::Beam(Effort::Low);
+        let beside = [&surroundings.before, &surroundings.after]
+            .map(|it| if reads_on { &it[..] } else { "" });
+        let tokens = Tokens::new(cloze, beside, &self.model)?;
         let last_open = cloze.slots.iter().rposition(|slot| *slot != Slot::Hold);
         let rivals = if let Search::Beam(effort) = search { effort.rivals() } else { top };
         let mut rng = ChaCha8Rng::seed_from_u64(if let Search::Sample { seed, .. } = search {
@@ -177,6 +146,10 @@ impl Writer {
             }
             let gaps = tokens.group(&cloze.slots, gap);
             let keep = if Some(gaps.end - 1) == last_open { top } else { rivals }.max(1);
+            let alike = if reads_on { surroundings.alike(cloze, gap) } else { Vec::new() };
+            let preface = String::from_iter(alike.iter().rev().flat_map(|it| [it, "\n\n"]));
+            let mut preface = self.model.vocabulary.encode(&preface)?;
+            preface.drain(..preface.len().saturating_sub(MOST_PREFACE));
             let mut next: Vec<Candidate> = Vec::new();
             for earlier in &candidates {
                 // More fills can only make a candidate less likely.
@@ -187,22 +160,28 @@ impl Writer {
                     break;
                 }
                 let written = |gap: usize| Some(&earlier.fills.get(gap)?.as_ref()?.tokens[..]);
-                let canvases = [1, 2].map(|masks| tokens.canvas(gaps.clone(), masks, written));
+                let canvases =
+                    [1, 2].map(|masks| tokens.canvas(gaps.clone(), masks, &preface, written));
                 let wording = self.wording(cloze, gaps.clone(), earlier);
-                let book = self.model.phrasebook.as_ref().filter(|_| gaps.len() == 1);
+
                 let previous =
                     gap.checked_sub(1).and_then(|last| earlier.fills.get(last)?.as_ref());
                 let previous = previous.map(|fill| fill.text.as_str());
-                let lookup = book.map(|book| phrasing::look_up(book, cloze, gap, previous));
-                let task = Task { canvases, wording, lookup };
-                let found = self.decode(&task, keep, search, &mut rng, cancel)?;
+                let lookup =
+                    surroundings.look_up(self.model.phrasebook.as_ref(), cloze, gap, previous);
+                let lookup = Some(lookup).filter(|it| gaps.len() == 1 && !it.0.is_empty());
+                let task =
+                    Task { model: &self.model, canvases, wording, lookup, limit: self.limit };
+                let found = task.search(keep, search, &mut rng, cancel)?;
                 let rivals = |gap: usize| {
-                    let text = |fill: &Hypothesis| self.render(&fill.canvas, gap);
-                    found.iter().map(|fill| (text(fill), fill.log_probability.exp())).collect()
+                    found.rivals().map(|(fill, it)| (self.render(&fill.canvas, gap), it)).collect()
                 };
+
                 let rivals: Vec<_> = (0..gaps.len()).map(rivals).collect();
-                let extend = |fill| self.extend(earlier, &task.canvases[0], fill, &rivals);
-                next.extend(found.iter().map(extend));
+                let cite = |fill: &str| surroundings.precedent(task.lookup.as_ref()?, fill);
+                let extend = |fill| self.extend(earlier, &task.canvases[0], fill, &rivals, &cite);
+
+                next.extend(found.fills.iter().take(keep).map(extend));
                 next.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
             }
             if next.is_empty() {
@@ -239,74 +218,6 @@ impl Writer {
         Wording { lexicon: &self.lexicon, seams: gaps.filter_map(seam).collect() }
     }
 
-    fn decode(
-        &self,
-        Task { canvases: [canvas, roomy], wording, lookup }: &Task<'_>,
-        top: usize,
-        search: Search,
-        rng: &mut ChaCha8Rng,
-        cancel: &Cancel,
-    ) -> Result<Vec<Hypothesis>> {
-        let demands = || wording.seams.iter().map(|seam| seam.demand);
-        let limit = self.limit
-            + demands().map(|demand| demand.prefix.len() / 2).max().unwrap_or(0).min(self.limit);
-        let mut decoder =
-            Decoder { network: &mut *self.model.network(), constraint: wording, limit, cancel };
-        let mut found: Vec<Hypothesis> = Vec::new();
-        match search {
-            Search::Beam(effort) => {
-                let demanding = demands().any(|demand| *demand != Demand::default());
-                let top = if lookup.is_some() { top.max(phrasing::RIVALS) } else { top };
-                let beam = effort.beam(if demanding { top.max(8) } else { top });
-                if canvas == roomy || self.model.fills_jointly() {
-                    found = decoder.beam(canvas, beam)?;
-                } else {
-                    // One mask is how training shows another gap, and is the more accurate. But
-                    // where little else is known, the encoder takes it for exactly one token, and
-                    // bends this fill to suit.
-                    found = decoder.beam(canvas, Beam { doubt: 0.0, ..beam })?;
-                    if found.first().is_none_or(|best| best.log_probability < beam.doubt.ln()) {
-                        found = decoder.beam(roomy, beam)?;
-                    }
-                }
-                if effort != Effort::Low {
-                    cancel.check()?;
-                    fluency::rerank(&self.model, wording, &mut found)?;
-                }
-                if let Some(lookup) = lookup {
-                    cancel.check()?;
-                    let vocabulary = &self.model.vocabulary;
-                    phrasing::rerank(
-                        lookup,
-                        vocabulary,
-                        &mut decoder,
-                        (canvas, wording),
-                        &mut found,
-                    )?;
-                }
-                // What the user has ruled out leaves its probability to the rest.
-                let total = log_sum(found.iter().map(|fill| fill.log_probability));
-                if demanding || total > 0.0 {
-                    found.iter_mut().for_each(|fill| fill.log_probability -= total);
-                }
-            }
-            Search::Greedy => found.extend(decoder.greedy(canvas)?),
-            Search::Sample { temperature, .. } => {
-                for _ in 0..top {
-                    let sample = decoder.sample(canvas, temperature, rng)?;
-                    found.extend(
-                        sample.filter(|new| found.iter().all(|old| old.canvas != new.canvas)),
-                    );
-                }
-            }
-        }
-        if found.is_empty() && !matches!(search, Search::Beam(_)) {
-            // A single trajectory can end in a fill that is not acceptable.
-            found = decoder.beam(canvas, Effort::Normal.beam(1))?;
-        }
-        Ok(found)
-    }
-
     fn render(&self, canvas: &Canvas, gap: usize) -> String {
         self.lexicon.render(&canvas.gaps()[gap]).trim_start().to_owned()
     }
@@ -317,6 +228,7 @@ impl Writer {
         start: &Canvas,
         hypothesis: &Hypothesis,
         rivals: &[Rc<[(String, f64)]>],
+        cite: &dyn Fn(&str) -> Option<String>,
     ) -> Candidate {
         let (mut candidate, mut canvas) = (earlier.clone(), start.clone());
         for &action in &hypothesis.trajectory {
@@ -328,8 +240,10 @@ impl Writer {
         }
         for gap in canvas.focus() {
             let probability = hypothesis.log_probability.exp().min(1.0);
+            let text = self.render(&canvas, gap);
             candidate.fills.push(Some(Rc::new(Written {
-                text: self.render(&canvas, gap),
+                precedent: cite(&text),
+                text,
                 probability,
                 rivals: rivals[gap].clone(),
                 tokens: canvas.words(gap).collect(),

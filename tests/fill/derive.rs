@@ -25,6 +25,42 @@ fn a_value_follows_from_keys() {
         ("subtotal: $199.99\nvat: 7.5%", "$[VAT]", "$15.00"),
         ("fee: £1,050.01", "[Fee in words]", "one thousand and fifty pounds and one penny"),
         ("guests: [Ada, Bo, Cy]", "[Number of Guests]", "3"),
+        ("guests: Ada, Bo and Cy Roe", "[Number of Guests]", "3"),
+        ("first_name: Jane\nlast_name: Doe", "[Full name] ([Initials])", "Jane Doe (JD)"),
+        ("client_name: Lt. Jane Doe OBE", "Dear [First name], [Client surname]", "Dear Jane, Doe"),
+        ("quote date: 2027-03-04\nvalid for: 30 days", "[Expiry date]", "2027-04-03"),
+        (
+            "date: 2027-03-04",
+            "[Date (MMMM Do, YYYY)] [Date (YYYYMMDD)]",
+            "March 4th, 2027 20270304",
+        ),
+        ("date: 2027-03-04", "[Date (dddd, D MMMM YYYY)]", "Thursday, 4 March 2027"),
+        (
+            "start time: '09:00'\nend time: '17:30'\nbreak: 30 minutes",
+            "{{hours worked}}",
+            "8 hours",
+        ),
+        (
+            "subtotal: $100\ndiscount: 10%\nvat_rate: 20\ndeposit: $30",
+            "[Discount amount]; [VAT]; [Total]; [Balance due]",
+            "$10; $18; $108; $78",
+        ),
+        ("fee: $5,000\ndeposit: 30%", "[Deposit amount]; [Balance due]", "$1,500; $3,500"),
+        (
+            "monthly rent: $1,250.50\nterm: 6 months\nlate fee: 10% of the monthly rent",
+            "[Annual rent]; [Total rent]; $[Late fee]",
+            "$15,006.00; $7,503.00; $125.05",
+        ),
+        (
+            "annual salary: €84,000",
+            "[Monthly salary]; [Salary in words]",
+            "€7,000; eighty-four thousand euros",
+        ),
+        (
+            "fee: 96,000\nfee in words:",
+            "$[Fee] ([Fee in words])",
+            "$96,000 (ninety-six thousand dollars)",
+        ),
         (
             "pronouns: she/her\nstatus: APPROVED",
             "[He/She] is [Status: approved/rejected]",
@@ -80,4 +116,47 @@ fn a_table_adds_itself_up() {
             .filter_map(|it| Some(it.rsplit_once('$')?.1.trim_end_matches(" |"))),
     );
     assert_eq!(figures, ["60", "40", "100", "10", "18", "108"]);
+}
+
+#[test]
+fn keys_that_leave_a_doubt_derive_nothing() {
+    for (yaml, template) in [
+        ("signing bonus: $2,000\ncommission: 5%", "Commission amount"),
+        ("total including vat: $120\nvat rate: 20%", "VAT"),
+        ("price: $120 incl. VAT\nvat rate: 20%", "VAT"),
+        ("subtotal: $100\nshipping: $5\nvat rate: 20%", "VAT"),
+        ("subtotal: $100\nvat rate: 20%\ninsurance: $9", "Total"),
+        ("hours: 10\nrate: $400 per day", "Amount"),
+        ("start time: '09:00'\nend time: '17:30'", "Number of nights"),
+    ] {
+        // Only the reader is left to ask, and there is none.
+        from_yaml("t.md", &format!("{{{{{template}}}}}"), yaml).fails(&["absent"]);
+    }
+}
+
+#[test]
+fn a_bill_repeats_and_its_total_reaches_the_text() {
+    let template = "| Description | Qty | Price | Amount |\n|-|-|-|-|\n| [Description] | [Qty] | [Price] | [Amount] |\n\
+        | Total excl. VAT | | | [Net] |\n| VAT ([VAT rate]) | | | [VAT] |\n| Total | | | [Total] |\n\n\
+        Please pay [Total] ([Total in words]).\n";
+    let yaml = "vat_rate: 20%\ndeposit: $30\nitems:\n- {item: Desk, quantity: 2, unit_price: $50}\n- {item: Lamp, quantity: 1, unit_price: $20}";
+    let expected = "| Description | Qty | Price | Amount |\n|-|-|-|-|\n| Desk | 2 | $50 | $100 |\n| Lamp | 1 | $20 | $20 |\n\
+        | Total excl. VAT | | | $120 |\n| VAT (20%) | | | $24 |\n| Total | | | $144 |\n\n\
+        Please pay $144 (one hundred forty-four dollars).\n";
+    assert_eq!(from_yaml("t.md", template, yaml).text(), expected);
+}
+
+#[test]
+fn a_timesheet_and_a_list_work_out_each_line() {
+    let sheet =
+        "| Start | End | Hours |\n|-|-|-|\n| [Start] | [End] | [Hours] |\n| Total | | [Total] |\n";
+    let days = "days:\n- {start: '09:00', end: '17:30'}\n- {start: '10:00', end: '12:00'}";
+    assert!(
+        from_yaml("t.md", sheet, days).text().ends_with("| 2 hours |\n| Total | | 10.5 hours |\n")
+    );
+    let items = "items:\n- {item: Desk, qty: 2, rate: $50}";
+    assert_eq!(
+        from_yaml("t.md", "- [Item]: [Qty] x [Rate] = [Amount]", items).text(),
+        "- Desk: 2 x $50 = $100"
+    );
 }

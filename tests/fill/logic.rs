@@ -3,7 +3,7 @@
 use super::*;
 
 const DATA: &str = "name: ada *q*\nvip: no\ncountry: \"NO\"\nprice: 1.50\ncard: '4000123456789010'\nday: 2027-03-04\nnone: []\n\
-    team:\n- {name: Bo, role: Lead, age: 30}\n- {name: Cy, role: R&D, age: 12}\ntags: [a, b]\n";
+    team:\n- {name: Bo, role: Lead, age: 30, note: away}\n- {name: Cy, role: R&D, age: 12}\ntags: [a, b]\n";
 
 #[test]
 fn each_dialect_is_evaluated_with_our_escaping() {
@@ -30,6 +30,16 @@ fn each_dialect_is_evaluated_with_our_escaping() {
         ("{{#each team}}{{name}}{{#unless @last}}, {{/unless}}{{/each}}", "Bo, Cy"),
         ("{{#tags}}({{.}}){{/tags}}{{^vip}}plain{{/vip}}", "(a)(b)plain"),
         ("{% if vip %}[Gift]{% else %}[Country]{% endif %}", "NO"),
+        ("{{ tags[-1] }} {{ tags.size }} {{ tags.first }} {{ team[-1].name }}", "b 2 a Cy"),
+        ("{{ price - 1 }} {{ price / 3 }} {{ nick or country }}", "0.5 0.5 NO"),
+        ("{# c #}{{ '{:,.2f}'.format(price * 1000) }} {{ day.split('-')[0] }}", "1,500.00 2027"),
+        (
+            "{% for p in team %}{{ p.name }}{% if p.note %}!{% endif %}{{ '/' if not loop.last }}{% endfor %}",
+            "Bo!/Cy",
+        ),
+        ("{{#team}}{{name}}{{#note}} ({{note}}){{/note}};{{/team}}", "Bo (away);Cy;"),
+        ("{% for p in team limit: 1 %}{{ p.name }}{% endfor %}{% if country %}!{% endif %}", "Bo!"),
+        ("{{#each team as |it|}}{{it.name}}{{/each}}", "BoCy"),
         ("{% raw %}{{ price }}{% endraw %}", "{% raw %}{{ price }}{% endraw %}"),
     ] {
         assert_eq!(from_yaml("t.md", template, DATA).text(), expected, "{template}");
@@ -45,6 +55,8 @@ fn what_cannot_be_evaluated_stays_and_is_reported() {
     for (template, reason) in [
         ("{% if gold %}x{% endif %}", "no source has a value for `gold`"),
         ("{% for p in team %}{{ p.email }}{% endfor %}", "no source has a value for `p.email`"),
+        ("{{#team}}{{note}}{{/team}}", "no source has a value for `note`"),
+        ("{{ '{:99999999}'.format(price) }}", "any size"),
         ("{% include 'n.yaml' %}", "does not evaluate"),
         ("{% if vip %}x", "never closed"),
         ("{{ price | shout }}", "its filter cannot be applied"),
@@ -64,7 +76,7 @@ fn a_pattern_repeats_for_each_record() {
             "| A | B |\n|-|-|\n| [Name] | [Role] |\n| [Name] | [Role] |\n",
             "| A | B |\n|-|-|\n| Bo | Lead |\n| Cy | R&D |\n",
         ),
-        ("| Role | Age |\n|-|-|\n| | |\n", "| Role | Age |\n|-|-|\n| Lead| 30|\n| R&D| 12|\n"),
+        ("| Role | Age |\n|-|-|\n| | |\n", "| Role | Age |\n|-|-|\n| Lead | 30 |\n| R&D | 12 |\n"),
         (
             "1. {{name}} ({{role}})\n   - aged {{age}}",
             "1. Bo (Lead)\n   - aged 30\n2. Cy (R&D)\n   - aged 12",

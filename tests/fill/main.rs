@@ -1,5 +1,6 @@
 //! `lacuna fill`, `eval`, `model` and `doctor`, run as a user runs them.
 
+mod context;
 mod default_model;
 mod derive;
 mod documents;

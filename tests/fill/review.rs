@@ -118,3 +118,13 @@ mod terminal {
         assert!(status == 0 && screen.contains("Hi Ada.") && !screen.contains("PK"), "{screen}");
     }
 }
+
+#[test]
+fn corrected_values_outrank_the_notes_that_they_came_from() {
+    let folder = Folder::new()
+        .with("t.md", "[Client Name] pays [Fee] ([Fee in words]).")
+        .with("n.yaml", "client_name: Acme\nfee: $5")
+        .with("v.yaml", "# The values of t.md.\nClient Name: Acme Ltd\nFee:\nFee in words:");
+    let outcome = folder.by_keys(&["t.md", "--notes", "n.yaml", "--notes", "v.yaml"]);
+    assert_eq!(outcome.text(), "Acme Ltd pays $5 (five dollars).");
+}

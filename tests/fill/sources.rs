@@ -193,3 +193,17 @@ fn the_reader_matches_other_columns_once_and_says_how() {
     let letter = fs::read_to_string(folder.path("t-filled/t-bo-marsh.md")).unwrap();
     assert_eq!(letter, "Dear Bo Marsh,\n\nYour talk is on 4 May 2027, and we will pay you $250.\n");
 }
+
+#[test]
+fn a_value_stays_whole_and_with_its_label_however_the_file_lays_it_out() {
+    let labels_first = r"Client:) Tj 0 -20 Td (Venue:) Tj 150 20 Td (Acme) Tj 0 -20 Td (Hall B) Tj 200 0 Td (Page 1";
+    let flowed =
+        "Subject: x\nContent-Type: text/plain; format=flowed\n\nClient: Acme\nVenue: Hall \nB\n";
+    let folder = Folder::new()
+        .with("t.md", "{{client}}, {{venue}}")
+        .with("n.pdf", pdf(&[labels_first]))
+        .with("n.eml", flowed);
+    for notes in ["n.pdf", "n.eml"] {
+        assert_eq!(folder.by_keys(&["t.md", "--notes", notes]).text(), "Acme, Hall B", "{notes}");
+    }
+}

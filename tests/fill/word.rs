@@ -220,3 +220,41 @@ fn libreoffice_reads_what_was_filled() {
         );
     }
 }
+
+#[test]
+fn a_total_in_a_row_of_merged_cells_is_that_of_the_last_column() {
+    let rows: [&[&str]; 3] = [
+        &["Item", "Qty", "Rate", "Amount"],
+        &["Desk", "2", "$50", "[Amount]"],
+        &["Total", "[Total]"],
+    ];
+    let (_, new) = filled(&table(&rows), "", &[]);
+    assert!(shown(&new["word/document.xml"], "t").ends_with("Total\n$100\n"));
+}
+
+#[test]
+fn a_date_picker_shows_its_own_form_and_stores_the_day() {
+    let picker =
+        r#"<w:alias w:val="Day"/><w:date><w:dateFormat w:val="dddd d MMMM yyyy"/></w:date>"#;
+    let body = &filled(&paragraph(&[control(picker)]), "", &[]).1["word/document.xml"];
+    assert_eq!(shown(body, "t"), "Thursday 4 March 2027\n");
+    assert!(body.contains(r#"w:fullDate="2027-03-04T00:00:00Z""#), "{body}");
+}
+
+#[test]
+fn an_instruction_in_italics_is_a_blank_whose_fill_is_upright() {
+    let body = paragraph(&[sample::run("<w:i/>", "Describe the impact.")]);
+    let body = &filled(&body, "Describe the impact: None", &[]).1["word/document.xml"];
+    assert!(shown(body, "t") == "None\n" && !body.contains("<w:i/>"), "{body}");
+}
+
+#[test]
+fn a_tracked_fill_is_not_part_of_another_authors_insertion() {
+    let inserted = format!(r#"<w:ins w:id="1" w:author="A">{}</w:ins>"#, text("In {city} today"));
+    let body = &filled(&paragraph(&[inserted]), "", &["--track-changes"]).1["word/document.xml"];
+    let marks = regex::Regex::new("</?w:ins\\b").unwrap();
+    assert_eq!(
+        String::from_iter(marks.find_iter(body).map(|it| it.as_str())),
+        "<w:ins</w:ins".repeat(3)
+    );
+}

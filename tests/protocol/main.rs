@@ -3,6 +3,7 @@
 
 mod actions;
 mod client;
+mod context;
 mod facts;
 mod fills;
 mod first_run;

@@ -140,3 +140,14 @@ fn a_closed_document_is_cleared_and_requests_on_it_are_empty() {
     let error = client.refusal("lacuna/fill", client.here());
     assert!(error["message"].as_str().unwrap().contains("is not open"));
 }
+
+#[test]
+fn a_form_keeps_its_other_fields_while_it_is_filled_in() {
+    let mut client = Client::without_model(modern());
+    client.open("| Item | Answer |\n|---|---|\n| Venue |  |\n| Locker |  |\n");
+    assert_eq!(list(&client.diagnostics()).len(), 2);
+    let first = client.text.find("|  |").unwrap() + 2;
+    client.edit(first..first, "Hall");
+    let left = client.diagnostics();
+    assert_eq!((list(&left).len(), &left[0]["range"]["start"]["line"]), (1, &json!(3)));
+}

@@ -11,6 +11,7 @@ const SERVER_SETTINGS: readonly string[] = [
   "effort",
   "minConfidence",
   "threshold",
+  "context",
   "inlayHints",
   "ghostText",
   "prefetch",

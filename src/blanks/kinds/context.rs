@@ -21,6 +21,9 @@ static POINTERS: Words = Words::new("click clicking hit hold press pressing see 
 /// Before these too, or the name of a piece of syntax.
 static NAMED: Words = Words::new("button element elements key menu section tab tag tags");
 
+/// What follows the name of a section in a file of settings.
+static SETTING: LazyLock<Regex> = pattern!(r"\A *\r?\n[\w.-]+ ?=");
+
 /// What the rest of the document does with the same delimiters. Each is found out on first use.
 #[derive(Default)]
 pub(super) struct Habits<'a> {
@@ -88,6 +91,7 @@ pub(super) fn is_syntax(markup: &Markup, kind: Kind, range: &Range<usize>, insid
                 || is(after, "([]{")
                 || after.is_some_and(is_word)
                 || is(after, ":") && start_of_line.is_empty()
+                || start_of_line.is_empty() && SETTING.is_match(&text[range.end..])
         }
         Kind::Brace => {
             is(before, "{}])^_\\@#%")
@@ -147,11 +151,12 @@ fn is_quoted(markup: &Markup, block: &Block, range: &Range<usize>) -> bool {
         .min(range.start)..range.start];
     let after = &text
         [range.end..text.floor_char_boundary(range.end + 600).min(block.range.end).max(range.end)];
-    let (Some(open), Some(close)) = (before.rfind(['"', '“', '”']), after.find(['"', '“', '”']))
+    let (Some(open), Some(close)) =
+        (before.rfind(['"', '“', '”', '„']), after.find(['"', '“', '”']))
     else {
         return false;
     };
-    let opens = before[open..].starts_with('“')
+    let opens = before[open..].starts_with(['“', '„'])
         || before[open..].starts_with('"') && before.matches('"').count() % 2 == 1;
     opens
         && block.kind != BlockKind::Field

@@ -11,6 +11,10 @@ pub(super) fn blank(markup: &Markup, rules: &Rules, field: &Field) -> Blank {
     let label = match name {
         Some(name) if field.options.len() > 1 => Some(format!("{name}: {options}")),
         None if field.options.len() > 1 => Some(options),
+        // A date's picture is the form that its label states.
+        name if let Some(picture) = &field.picture => {
+            Some(format!("{} ({picture})", name.map_or("Date", |it| it)))
+        }
         name => name.cloned(),
     };
     let kind = match markup.text[field.range.clone()].chars().next() {

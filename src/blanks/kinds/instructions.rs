@@ -1,6 +1,8 @@
 //! Instructions in italics or in a comment that stand where content should.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
+
+use regex::Regex;
 
 use super::label::{self, Evidence};
 use crate::blanks::markup::{BlockKind, Markup};
@@ -8,15 +10,27 @@ use crate::blanks::{Blank, Kind, Rules, lines};
 
 const MAX_LENGTH: usize = 1000;
 
-/// `blanks` are in order. Italics also serve for captions and remarks, so the doubtful ones count
+/// `blanks` are in order, and `asides` are those that the file itself marks. Italics also serve for captions and remarks, so the doubtful ones count
 /// only where several plainly tell the writer what to do.
-pub(super) fn find(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
+pub(super) fn find(
+    markup: &Markup,
+    rules: &Rules,
+    mut asides: Vec<Range<usize>>,
+    blanks: &mut Vec<Blank>,
+) {
+    static EMPHASIS: LazyLock<Regex> = pattern!(
+        r"(?mR)^(?:\*[^*\s][^*\n]+\*|_[^_\s][^_\n]+_|/[^/\s][^/\n]+/)$|<i>[^<>]+</i>|<em>[^<>]+</em>"
+    );
+    asides.extend(markup.asides.iter().cloned());
+    if asides.is_empty() && !markup.conventions.is_markdown && !markup.conventions.is_plain {
+        let is_emphasis = |it: &Range<usize>| markup.is_prose(it.start + it.len() / 2);
+        asides.extend(EMPHASIS.find_iter(markup.text).map(|it| it.range()).filter(is_emphasis));
+    }
     let holds_blank = |range: &Range<usize>| {
         let next = blanks.partition_point(|blank| blank.range.start < range.start);
         blanks.get(next).is_some_and(|blank| blank.range.start < range.end)
     };
-    let asides =
-        markup.asides.iter().filter(|range| range.len() <= MAX_LENGTH && !holds_blank(range));
+    let asides = asides.iter().filter(|range| range.len() <= MAX_LENGTH && !holds_blank(range));
     let found = Vec::from_iter(asides.filter_map(|range| Some((range, words(markup, range)?))));
     let instructs =
         |words: &str| label::evidence(words.trim_end_matches('.')) == Some(Evidence::Instruction);
@@ -25,8 +39,15 @@ pub(super) fn find(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
     let takes_all =
         rules.is_template || sure >= 1 && sure + asks >= 2 && 4 * (sure + asks) >= found.len();
     let takes_sure = super::is_dense(markup, sure + blanks.len()) || markup.text.len() < 600;
+    let has_others = !blanks.is_empty();
     for (range, words) in found {
-        if takes_all || takes_sure && instructs(&words) {
+        let block = markup.blocks.partition_point(|it| it.range.end <= range.start);
+        let is_remark = !has_others
+            && markup.blocks.get(block).is_some_and(|it| range.start <= it.range.start)
+            && block
+                .checked_sub(1)
+                .is_some_and(|it| markup.blocks[it].kind == BlockKind::Paragraph);
+        if takes_all || takes_sure && instructs(&words) && !is_remark {
             blanks.push(Blank {
                 range: range.clone(),
                 kind: Kind::Marker,

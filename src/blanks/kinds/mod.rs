@@ -30,6 +30,7 @@ pub(super) fn find(
     fields: &[Field],
 ) -> Result<Vec<Blank>, LimitError> {
     // The order breaks ties: what the file itself marks wins, then a project's own pattern.
+    let (asides, fields): (Vec<_>, Vec<_>) = fields.iter().partition(|it| it.is_aside);
     let mut blanks = Vec::from_iter(fields.iter().map(|it| fields::blank(markup, rules, it)));
     patterns(markup, rules, &mut blanks);
     blanks.extend(markup.rules.iter().map(|rule| unlabelled(rule.clone(), Kind::Rule)));
@@ -39,7 +40,12 @@ pub(super) fn find(
     placeholders::find(markup, rules, &mut blanks);
     markers::find(markup, &mut blanks);
     blanks.sort_by_key(|blank| blank.range.start);
-    instructions::find(markup, rules, &mut blanks);
+    instructions::find(
+        markup,
+        rules,
+        asides.iter().map(|it| it.range.clone()).collect(),
+        &mut blanks,
+    );
     let is_template = rules.is_template || is_dense(markup, blanks.len());
     markers::find_doubtful(markup, is_template, &mut blanks);
     forms::find(markup, rules, is_template, &mut blanks);

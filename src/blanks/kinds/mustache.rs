@@ -47,6 +47,9 @@ pub(super) fn label(
     {
         return Some(field.to_owned());
     }
+    if is_worked_out(&name, rules) {
+        return None;
+    }
     if rules.expects(Some(&name)) && !variables.contains(root) && !KEYWORDS.has(root) {
         return Some(name.trim_start_matches('.').to_owned());
     }
@@ -55,6 +58,22 @@ pub(super) fn label(
     let is_expression = before.ends_with('$') && name.contains('.');
     let is_logic = KEYWORDS.has(root) || name.contains('.') && SUPPLIED.has(root);
     (is_plain && !is_expression && !is_logic && !variables.contains(root)).then_some(name)
+}
+
+/// Keys are compared by their letters and digits, so `tags[-1]` would pass for `tags[1]`, and
+/// `total / people` is a choice only if nothing has those names.
+fn is_worked_out(name: &str, rules: &Rules) -> bool {
+    static SIGN: LazyLock<Regex> = pattern!(r"^-|\[(?:-|[^\]]*:)|\(\)");
+    static JOINT: LazyLock<Regex> = pattern!(r" (?:[-/%]|or) ");
+    static PROPERTY: LazyLock<Regex> = pattern!(r"\.(?:size|length|first|last)$");
+    let is_known =
+        |it: &str| !it.contains(' ') && (it.parse::<f64>().is_ok() || rules.expects(Some(it)));
+    let is_listed = |it: regex::Match| rules.expects(Some(&format!("{} 0", &name[..it.start()])));
+    let operands = Vec::from_iter(JOINT.split(name));
+    SIGN.is_match(name) && !name.contains(['"', '\''])
+        || PROPERTY.find(name).is_some_and(is_listed)
+        || operands.len() > 1
+            && operands[usize::from(name.contains(" or "))..].iter().all(|it| is_known(it))
 }
 
 /// Whether a variable, as it is typed, asks for its value to be changed. Those filters that only

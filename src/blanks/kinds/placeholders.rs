@@ -28,6 +28,8 @@ pub(super) fn find(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
     };
     let mut search = Search { markup, rules, habits: Habits::new(markup.text), found: Vec::new() };
     search.pairs(Kind::Bracket, marks(b'[', b']'));
+    search.pairs(Kind::Bracket, spelled("【", "】"));
+    search.pairs(Kind::Bracket, spelled("［", "］"));
     search.pairs(Kind::Brace, marks(b'{', b'}'));
     search.pairs(Kind::Angle, marks(b'<', b'>'));
     search.pairs(Kind::Angle, spelled("&lt;", "&gt;"));
@@ -86,6 +88,8 @@ fn least_evidence(
     } else if (sure.len() >= 2 || has_phrase) && weak <= 3 * sure.len()
         || rules.has_sources && is_dense
         || markup.conventions.is_word && weak + others >= 2
+        // The lists of words that make a placeholder sure are English.
+ || is_dense && inside >= 2 && !crate::blanks::looks_english(markup.text)
         || is_form
     {
         Evidence::Weak

@@ -103,3 +103,16 @@ fn typst_has_blanks_in_its_markup_and_fills_stay_text() {
     };
     assert!(parsed.children().all(is_text), "{fill}");
 }
+
+#[test]
+fn other_languages_and_formats_have_their_own_marks() {
+    check(
+        Format::Text,
+        &[
+            "尊敬的«【客户姓名】»：感谢您于«【日期】»购买«【产品名称】»。",
+            "[Unit]\nA=b\n\n[Service]\nC=d\n",
+        ],
+    );
+    check(Format::Rst, &["Summary\n-------\n\n«*Describe what happened.*»\n"]);
+    check(Format::Markdown, &["# Cake\n\nMix flour and eggs.\n\n*Add a pinch of salt.*\n"]);
+}

@@ -20,7 +20,7 @@ use crate::{
     blanks::Choice,
     cli::{finding::findings, printable},
     facts::{Making, Value},
-    fill::{Document, Left, Options, Outcome, Reason},
+    fill::{self, Document, Left, Options, Outcome, Reason},
 };
 
 /// How many characters of the passage are shown on each side of a blank.
@@ -46,12 +46,14 @@ pub fn walk(
     loop {
         let mut seen = asked.clone();
         let is_new = |left: &&Left| {
-            ![Reason::Signature, Reason::Incomplete].contains(&left.reason)
+            ![Reason::Signature, Reason::Incomplete, Reason::InLoop].contains(&left.reason)
                 && seen.insert(document.linked(left.blank)[0])
         };
         let mut open = Vec::from_iter(outcome.left.iter().filter(is_new).cloned());
-        // An answer may settle a total, so those come last.
-        open.sort_by_key(|left| left.reason == Reason::Calculation);
+        // An answer may settle a total or a part of a name, so those come last.
+        open.sort_by_key(|left| {
+            left.reason == Reason::Calculation || fill::states_form(document, left.blank)
+        });
         let Some(left) = open.first() else { break };
         if asked.is_empty() {
             eprintln!(
@@ -79,7 +81,10 @@ pub fn walk(
                 .ok()
                 .and_then(|number| values.get(number.checked_sub(1)?));
             let typed = line.trim().strip_prefix('=').unwrap_or(line.trim());
+            // The reader's evidence was not enough for an option, so it is the user's own.
+            let typed = listed.map_or(typed, |it| &it.text);
             let value = listed
+                .filter(|it| it.making != Making::Chosen)
                 .cloned()
                 .unwrap_or_else(|| Value::made(typed.to_owned(), Making::Typed, Vec::new()));
             match document.fit(left.blank, &value) {

@@ -1,8 +1,8 @@
 //! Reads a template with its sources, and fills it.
 
 use std::{
-    collections::HashMap,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result};
@@ -32,6 +32,9 @@ pub struct InputArgs {
     /// Fill a value found in prose from this confidence, and offer it below [default: 0.75]
     #[arg(long, value_name = "0..1", value_parser = share)]
     threshold: Option<f64>,
+    /// Whose wording to follow [default: project]
+    #[arg(long)]
+    context: Option<fill::Context>,
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -43,6 +46,7 @@ pub struct Input {
     pub file: DocumentFile,
     pub project: Project,
     pub document: Document,
+    siblings: Option<Arc<dyn fill::Siblings>>,
 }
 
 impl InputArgs {
@@ -55,13 +59,18 @@ impl InputArgs {
             None => DocumentFile::read(path)?,
         };
         let document = project.analyse(&file, project::format_of(&file, path, self.format))?;
-        Ok(Input { file, project, document })
+        let siblings = projects.siblings(path, &project).map(|it| Arc::new(it) as _);
+        Ok(Input { file, project, document, siblings })
     }
 
     pub fn options(&self, input: &Input) -> Options {
         let threshold =
             self.threshold.or(input.project.config.threshold).unwrap_or(fill::THRESHOLD);
-        Options { threshold, expands: true, answers: HashMap::new(), ..Options::default() }
+        let (context, siblings) = (
+            self.context.or(input.project.config.context).unwrap_or_default(),
+            input.siblings.clone(),
+        );
+        Options { threshold, context, siblings, expands: true, ..Options::default() }
     }
 }
 

@@ -46,8 +46,11 @@ pub fn match_columns(
         .into_iter()
         .chain((0..document.blanks().len()).map(|it| document.own_key(it).into()));
     let names = HashSet::<String>::from_iter(names.map(|it| Label::new(&it).loose()));
+    let is_in_logic = |label: &str| {
+        document.text().split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == label)
+    };
     for (label, _) in matches.iter().chain(&refused) {
-        let is_used = names.contains(&Label::new(label).loose()) || document.text().contains(label);
+        let is_used = names.contains(&Label::new(label).loose()) || is_in_logic(label);
         ensure!(is_used, "--map: no blank is called {label:?}; `lacuna values` lists their names");
     }
     let is_refused = |blank: usize| {
@@ -122,7 +125,13 @@ fn votes(
         let document = analyse(&row.unmatched())?;
         let mut best = BTreeMap::new();
         for (blank, value) in fill::values(models, &document, open, options, &Cancel::default())? {
-            let column = column_of(table, row, &value).filter(|_| value.making == Making::Copied);
+            // A first name or an option rests on the one cell that it is made from.
+            let cell = match (&value.making, &value.inputs[..]) {
+                (Making::Copied, _) => &value,
+                (Making::Derived(_) | Making::Chosen, [only]) => only,
+                _ => continue,
+            };
+            let column = column_of(table, row, cell);
             column
                 .into_iter()
                 .for_each(|column| _ = best.entry((blank, column)).or_insert(value.confidence));

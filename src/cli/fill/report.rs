@@ -149,6 +149,7 @@ impl Page<'_> {
                     }
                     _ => String::new(),
                 };
+                let links = if links.is_empty() { "your answers".into() } else { links };
                 Some(self.remark(making.name(), &value.text, &format!("{working}from {links}")))
             }
         };

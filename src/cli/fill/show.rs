@@ -152,10 +152,13 @@ fn logic(text: &str, outcome: &Outcome) -> Vec<Value> {
     all
 }
 
-fn suggestion(Suggestion { text, confidence, origin, .. }: &Suggestion) -> Value {
+fn suggestion(Suggestion { text, confidence, origin, precedent, .. }: &Suggestion) -> Value {
     let (confidence, source) =
         (rounded((*confidence).into()), origin.value().map(facts::Value::provenance));
-    json!({"text": text, "confidence": confidence, "origin": origin.name(), "source": source})
+    let mut json =
+        json!({"text": text, "confidence": confidence, "origin": origin.name(), "source": source});
+    precedent.iter().for_each(|place| json["precedent"] = json!(place));
+    json
 }
 
 fn rounded(confidence: f64) -> f64 {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{input::InputArgs, on_demand::OnDemand};
 use crate::{
     cli::{ModelArgs, print, printable},
-    facts::{Making, Value},
+    facts::{Making, VALUES_HEADER, Value},
     fill::{Document, Left, Origin, Reason, Suggestion},
     project::Projects,
 };
@@ -36,7 +36,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         outcome.fills().map(|it| (it.blank, &it.suggestion)).collect();
     let left: HashMap<usize, &Left> = outcome.left.iter().map(|it| (it.blank, it)).collect();
     let mut yaml = format!(
-        "# The values of {}. Correct them, and pass this file as --notes.\n",
+        "{VALUES_HEADER}{}. Correct them, and pass this file as --notes.\n",
         printable(input.file.name())
     );
     for first in (0..document.blanks().len()).filter(|&it| document.linked(it)[0] == it) {

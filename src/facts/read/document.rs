@@ -47,6 +47,7 @@ impl Fields {
                 lead => (pairs(&prose), Vec::from_iter(lead.clone())),
             };
             let field = |(key, text): (&str, &str)| Field {
+                column: None,
                 key: key.to_owned(),
                 text: text.to_owned(),
                 path: path.clone(),

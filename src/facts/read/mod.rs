@@ -6,7 +6,7 @@ mod pairs;
 mod prose;
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     path::Path,
     sync::{Arc, LazyLock},
 };
@@ -87,7 +87,7 @@ fn of_prose(name: &str, text: &str, lines: &[Line]) -> Source {
         place: lines.get(line - 1).map(|it| it.place.clone()),
     };
     let of_line = |(line, text)| Excerpt::of_line(text, &cite(line));
-    let excerpts = (1..).zip(text.lines()).flat_map(of_line).collect();
+    let mut excerpts: Vec<_> = (1..).zip(text.lines()).flat_map(of_line).collect();
     let (mut fields, mut listed) = prose::read(&text);
     fields.iter_mut().chain(&mut listed).for_each(|field| field.source = cite(field.source.line));
     // A message outranks those that it quotes.
@@ -97,7 +97,11 @@ fn of_prose(name: &str, text: &str, lines: &[Line]) -> Source {
         let known = newest.entry(field.key.to_lowercase()).or_insert(usize::MAX);
         *known = age(field).min(*known);
     }
-    fields.retain(|field| age(field) == 0 || newest[&field.key.to_lowercase()] == age(field));
+    let is_outranked = |it: &mut Field| age(it) > 0 && newest[&it.key.to_lowercase()] < age(it);
+    let outranked =
+        HashSet::<usize>::from_iter(fields.extract_if(.., is_outranked).map(|it| it.source.line));
+    let kept = HashSet::<usize>::from_iter(fields.iter().map(|it| it.source.line));
+    excerpts.retain(|it| !outranked.contains(&it.source.line) || kept.contains(&it.source.line));
     fields
         .iter_mut()
         .filter(|it| age(it) > 0)

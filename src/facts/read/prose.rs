@@ -208,6 +208,7 @@ impl Scanner {
     fn list(&mut self, line: &Line, path: Vec<String>, key: String, text: &str) {
         let source = Citation::at(line.number);
         self.listed.push(Field {
+            column: None,
             key,
             text: text.to_owned(),
             path,
@@ -220,6 +221,7 @@ impl Scanner {
         let nearest = &self.above[self.above.len().saturating_sub(3)..];
         let above = nearest.iter().map(|(_, name)| &name[..name.floor_char_boundary(80)]);
         self.fields.push(Field {
+            column: None,
             key: key.to_owned(),
             text: value.to_owned(),
             path: above.chain(row).map(String::from).collect(),

@@ -55,6 +55,7 @@ impl Row {
         let alias = |(key, column): &(String, usize)| Field {
             key: key.clone(),
             path: Vec::new(),
+            column: Some(self.cells[*column].key.clone()),
             ..self.cells[*column].clone()
         };
         self.aliases = Some(matches.iter().map(alias).collect());

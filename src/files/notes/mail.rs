@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use html5gum::{Token, Tokenizer};
-use mail_parser::{MessageParser, MessagePart, PartType};
+use mail_parser::{ContentType, MessageParser, MessagePart, MimeHeaders, PartType};
 use regex::Regex;
 
 use super::NotesFile;
@@ -36,6 +36,12 @@ pub fn add(notes: &mut NotesFile, bytes: &[u8]) -> Result<()> {
     message.subject().into_iter().for_each(|it| notes.add(&format!("Subject: {it}"), "Subject", 0));
     let text = |part: &MessagePart| match &part.body {
         PartType::Html(html) => of_html(html),
+        PartType::Text(text)
+            if let Some(kind) = part.content_type()
+                && has(kind, "format", "flowed") =>
+        {
+            unflowed(text, has(kind, "delsp", "yes"))
+        }
         _ => part.text_contents().unwrap_or_default().to_owned(),
     };
     let (body, mut headers, mut start) =
@@ -48,6 +54,26 @@ pub fn add(notes: &mut NotesFile, bytes: &[u8]) -> Result<()> {
         notes.add(line, &format!("line {number} of the text{quoted}"), headers + marks);
     }
     Ok(())
+}
+
+fn has(kind: &ContentType, name: &str, value: &str) -> bool {
+    kind.attribute(name).is_some_and(|it| it.eq_ignore_ascii_case(value))
+}
+
+/// Joins each line that ends in a space to the next, as RFC 3676 says.
+fn unflowed(text: &str, drops_space: bool) -> String {
+    let (mut result, mut open) = (String::new(), None);
+    for line in text.lines() {
+        let words = line.trim_start_matches('>');
+        let depth = line.len() - words.len();
+        match open == Some(depth) {
+            true => result += words.strip_prefix(' ').unwrap_or(words),
+            false => result.extend([if result.is_empty() { "" } else { "\n" }, line]),
+        }
+        open = (words.ends_with(' ') && !["", "--"].contains(&words.trim())).then_some(depth);
+        result.truncate(result.len() - usize::from(drops_space && open.is_some()));
+    }
+    result + "\n"
 }
 
 /// A line for each block, with a `>` for each quotation around it, and a tab between cells.

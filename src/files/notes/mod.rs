@@ -1,11 +1,12 @@
 //! Takes the text out of any file that can serve as notes.
 
 mod mail;
+mod pdf;
 mod transcript;
 
-use std::{panic, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{DocumentFile, TextFile, read_bytes};
 
@@ -91,19 +92,13 @@ impl NotesFile {
     }
 
     fn add_pdf(&mut self, bytes: &[u8]) -> Result<()> {
-        // The library panics on some fonts and on damaged streams.
-        let pages = panic::catch_unwind(|| pdf_extract::extract_text_from_mem_by_pages(bytes));
-        let pages =
-            pages.map_err(|_| anyhow!("its text cannot be decoded; export it as plain text"))?;
-        let pages = pages.context("it is a damaged or encrypted PDF")?;
+        let pages = pdf::pages(bytes)?;
+
         ensure!(
             pages.iter().any(|page| page.contains(char::is_alphanumeric)),
             "it has no text layer, as a scan has none; run it through OCR first"
         );
         for (number, page) in (1..).zip(pages) {
-            let ligatures = [("ﬀ", "ff"), ("ﬁ", "fi"), ("ﬂ", "fl"), ("ﬃ", "ffi"), ("ﬄ", "ffl")];
-            let page =
-                ligatures.iter().fold(page, |page, (one, letters)| page.replace(one, letters));
             self.add(&page, &format!("page {number}"), 0);
         }
         Ok(())

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use anyhow::Result;
 use regex::Regex;
 
-use super::layout::options;
+use super::{
+    layout::{options, picture_of},
+    picture::stored_date,
+};
 use crate::{
     edit::Edit,
     files::{
@@ -54,7 +57,13 @@ pub fn store(
         let (part, mut edits) = (package.part(&name)?, BTreeMap::new());
         for ((control, text), binding) in bound {
             let stored = options(*control).into_iter().find(|(shown, _)| shown == text);
-            let value = escape(stored.as_ref().map_or(text, |(_, value)| value));
+            let is_text = control
+                .all("storeMappedDataAs")
+                .any(|it| it.attribute("val").is_some_and(|it| it == "text"));
+            let day =
+                picture_of(*control).filter(|_| !is_text).and_then(|it| stored_date(text, &it));
+            let value =
+                day.unwrap_or_else(|| escape(stored.as_ref().map_or(text, |(_, value)| value)));
             edits
                 .entry(binding.attribute("xpath"))
                 .or_insert_with(|| set(part.xml.root(), binding, &value));

@@ -49,12 +49,16 @@ pub enum Shown {
 }
 
 /// A blank that Word itself marks.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Field {
     pub range: Range<usize>,
     /// What it is called, most telling first.
     pub names: Vec<String>,
     pub options: Vec<String>,
+    /// The picture of its date, such as `d MMMM yyyy`.
+    pub picture: Option<String>,
+    /// Whether it is only a paragraph in italics, which may be an instruction.
+    pub is_aside: bool,
 }
 
 /// The `val` of a child.
@@ -79,4 +83,9 @@ pub fn options(control: Element<'_>) -> Vec<(Cow<'_, str>, Cow<'_, str>)> {
     valued
         .map(|(item, value)| (item.attribute("displayText").unwrap_or(value.clone()), value))
         .collect()
+}
+
+/// The picture of a date picker.
+pub fn picture_of(control: Element<'_>) -> Option<Cow<'_, str>> {
+    value(control.child("sdtPr")?.child("date")?, "dateFormat")
 }

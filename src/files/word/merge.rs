@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
+use num2words::Num2Words;
 use regex::Regex;
+
+use super::picture;
 
 /// In an instruction, a MERGEFIELD inside it stands as its name between these.
 pub const NESTED: char = '\u{1}';
@@ -15,6 +18,8 @@ pub struct Merge {
     before: String,
     after: String,
     case: String,
+    /// How a number is spelled, such as `cardtext`.
+    spelling: String,
     number: Option<String>,
     /// The picture of a date, such as `d MMMM yyyy`.
     pub date: Option<String>,
@@ -32,6 +37,12 @@ impl Merge {
                 r"\f" => merge.after = argument.to_owned(),
                 r"\#" => merge.number = Some(argument.to_owned()),
                 r"\@" => merge.date = Some(argument.to_owned()),
+                r"\*"
+                    if argument.to_lowercase().ends_with("text")
+                        || argument.eq_ignore_ascii_case("ordinal") =>
+                {
+                    merge.spelling = argument.to_lowercase()
+                }
                 r"\*" if !argument.to_uppercase().ends_with("FORMAT") => {
                     merge.case = argument.to_lowercase()
                 }
@@ -42,8 +53,23 @@ impl Merge {
     }
 
     pub fn apply(&self, value: &str) -> String {
-        let number = self.number.as_ref().zip(value.parse().ok());
-        let number = number.and_then(|(picture, value)| ssfmt::format_default(value, picture).ok());
+        let spelled = |words: Num2Words| words.to_words().ok();
+        let whole = value.parse::<i64>().ok().map(Num2Words::new);
+        let number = match (&*self.spelling, &self.number) {
+            (_, Some(picture)) => picture::number(value, picture),
+            ("cardtext", _) => whole.and_then(spelled),
+            ("ordtext", _) => whole.and_then(|it| spelled(it.ordinal())),
+            ("ordinal", _) => whole.and_then(|it| spelled(it.ordinal_num())),
+            ("dollartext", _) => picture::number(value, "0.00").and_then(|figure| {
+                let (units, cents) = figure.split_once('.')?;
+                Some(format!(
+                    "{} and {cents}/100",
+                    spelled(Num2Words::new(units.parse::<i64>().ok()?))?
+                ))
+            }),
+            _ => None,
+        };
+
         let whole = format!("{}{}{}", self.before, number.as_deref().unwrap_or(value), self.after);
         let capitalised = |text: &str| {
             text.chars()

@@ -6,6 +6,7 @@ mod blocks;
 mod layout;
 mod merge;
 mod paragraph;
+mod picture;
 mod read;
 mod runs;
 mod tracking;
@@ -14,6 +15,7 @@ use std::{ops::Range, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
 pub use layout::Field;
+pub use picture::date_form;
 use serde::Serialize;
 pub use tracking::Remark;
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::layout::{Atom, Field, Shown, is_on, options, value};
+use super::layout::{Atom, Field, Shown, is_on, options, picture_of, value};
 use super::merge::{self, Merge, NESTED};
 use crate::files::xml::Element;
 
@@ -15,6 +15,8 @@ const LINE: &str = "________";
 static NAMELESS: LazyLock<Regex> = pattern!(
     r"(?i)^(?:(?:texte?|texto|dropdown|goog_rdk_) ?\d*|[\d_ -]*|(?:click|tap) .*(?:text|date)\.?|choose an item\.?)$"
 );
+
+static PROMPT: LazyLock<Regex> = pattern!(r"(?i)^(?:[\[<]|(?:enter|type|insert|click|your) )");
 
 pub struct Paragraph<'a, 'x> {
     pub text: &'a mut String,
@@ -88,7 +90,13 @@ impl<'x> Paragraph<'_, 'x> {
         let stops = stops.iter().flat_map(|it| it.children());
         let set = stops.filter(|it| it.attribute("val").is_none_or(|it| it != "clear"));
         let is_ruled = |it: Element| it.attribute("leader").is_some_and(|it| it == "underscore");
+        let start = self.text.len();
         self.sequence(&all, &Vec::from_iter(set.map(is_ruled)));
+        let mut words = all.iter().filter(|it| it.name() == "t" && !is_space(it)).peekable();
+        if words.peek().is_some() && words.all(|it| is_on(it.parent().child("rPr"), "i")) {
+            let range = start..start + self.text[start..].trim_end().len();
+            self.fields.push(Field { range, is_aside: true, ..Field::default() });
+        }
     }
 
     /// `ruled` tells for each tab stop whether a line leads to it.
@@ -179,7 +187,7 @@ impl<'x> Paragraph<'_, 'x> {
         let (command, rest) =
             instruction.trim().split_once(' ').unwrap_or((instruction.trim(), ""));
         let default = data.and_then(|it| value(it.child("textInput")?, "default"));
-        let is_prompt = shown.starts_with(['[', '<']) && default.is_some_and(|it| it == shown);
+        let is_prompt = PROMPT.is_match(&shown) && default.is_some_and(|it| it == shown);
         if let Some(found) = Merge::parse(&instruction) {
             self.merge(found, &all[..=end], format);
         } else if has_merge {
@@ -210,12 +218,10 @@ impl<'x> Paragraph<'_, 'x> {
 
     fn merge(&mut self, (name, merge): (String, Merge), elements: &[Element], format: Element) {
         let start = self.text.len();
-        // A date's picture is the form that its label states.
-        let label =
-            merge.date.as_ref().map_or(name.clone(), |picture| format!("{name} ({picture})"));
+        let picture = merge.date.clone();
         self.add(&format!("«{name}»"), elements, format, Shown::Merge(merge));
         let range = start..self.text.len();
-        self.fields.push(Field { range, names: vec![label], options: Vec::new() });
+        self.fields.push(Field { range, names: vec![name], picture, ..Field::default() });
     }
 
     fn control(&mut self, control: Element) {
@@ -227,9 +233,16 @@ impl<'x> Paragraph<'_, 'x> {
         let shown = Vec::from_iter(control.descendants().filter(is_text));
         let names = ["alias", "tag"].into_iter().filter_map(|it| value(properties, it));
         let names = names.map(String::from).chain([text_of(&shown)]);
-        let options = options(control).into_iter().map(|(text, _)| text.into_owned()).collect();
+        // A combo box takes any text, so its options matter only if nothing else says what it is for.
+        let is_free =
+            properties.child("comboBox").is_some() && value(properties, "alias").is_some();
+        let options = options(control).into_iter().filter(|_| !is_free);
+        let options = options.map(|(text, _)| text.into_owned()).collect();
         let format = if properties.child("rPr").is_some() { properties } else { run };
         self.blank(names, options, &shown, format, Shown::Control(control.index));
+        if let Some(field) = self.fields.last_mut() {
+            field.picture = picture_of(control).map(String::from);
+        }
     }
 
     fn blank(
@@ -256,7 +269,12 @@ impl<'x> Paragraph<'_, 'x> {
         };
         let start = self.text.len();
         self.add(&text, elements, format, shown);
-        self.fields.push(Field { range: start..self.text.len(), names, options });
+        self.fields.push(Field {
+            range: start..self.text.len(),
+            names,
+            options,
+            ..Field::default()
+        });
     }
 
     fn add(&mut self, text: &str, elements: &[Element], format: Element, shown: Shown) {

@@ -3,7 +3,8 @@
 use std::{collections::BTreeMap, ops::Range};
 
 use super::{
-    layout::{Atom, Shown},
+    layout::{Atom, Shown, picture_of},
+    picture::stored_date,
     tracking::Tracking,
 };
 use crate::{
@@ -120,6 +121,12 @@ impl Runs<'_, '_> {
             Shown::Control(control) => {
                 let Some(properties) = self.xml.at(control).child("sdtPr") else { return };
                 edits.extend(properties.child("showingPlcHdr").map(|it| it.replace("")));
+                let day = picture_of(self.xml.at(control)).and_then(|it| stored_date(value, &it));
+                let date = properties.child("date").filter(|it| it.attribute("fullDate").is_none());
+                edits.extend(
+                    date.zip(day)
+                        .map(|(it, day)| it.add_attribute(&format!(r#"w:fullDate="{day}""#))),
+                );
                 let plain = properties.child("text").filter(|_| value.contains('\n'));
                 edits.extend(plain.map(|it| it.replace(r#"<w:text w:multiLine="1"/>"#)));
             }
@@ -150,6 +157,10 @@ impl Runs<'_, '_> {
             Some(Shown::Merge(merge)) => merge.apply(&edit.text),
             _ => edit.text.clone(),
         };
+        let old = &self.text[edit.range.clone()];
+        let was_instruction =
+            usual.is_empty() && old.starts_with(char::is_alphabetic) && old.contains(' ');
+        let is_dark = |rgb: u32| 3 * (rgb >> 16) + 6 * (rgb >> 8 & 0xFF) + (rgb & 0xFF) < 1280;
         let is_mark = |property: &Element| {
             let value = property.attribute("val").unwrap_or_default();
             let is_grey = |rgb: u32| rgb % 0x010101 == 0 && (0x50..0xE0).contains(&(rgb & 0xFF));
@@ -157,7 +168,13 @@ impl Runs<'_, '_> {
                 "rPrChange" | "ins" | "del" | "moveFrom" | "moveTo" => true,
                 "rStyle" => value == self.placeholder_style,
                 _ if usual.contains(&property.source()) => false,
-                "highlight" | "shd" => true,
+                "i" | "iCs" => was_instruction,
+                "highlight" => true,
+                // Text on a dark ground is light, and would vanish without it.
+                "shd" => !property
+                    .attribute("fill")
+                    .and_then(|it| u32::from_str_radix(&it, 16).ok())
+                    .is_some_and(is_dark),
                 "color" => u32::from_str_radix(&value, 16).is_ok_and(is_grey),
                 _ => false,
             }
@@ -169,7 +186,7 @@ impl Runs<'_, '_> {
             .map(Element::source)
             .collect();
         let kept = if kept.is_empty() { kept } else { format!("<w:rPr>{kept}</w:rPr>") };
-        let lines = Vec::from_iter(text.split('\n').map(|line| {
+        let lines = Vec::from_iter(text.split(['\n', '\u{B}']).map(|line| {
             Vec::from_iter(line.split('\t').map(|it| text_element("t", it))).join("<w:tab/>")
         }));
         let run = format!("<w:r>{kept}{}</w:r>", lines.join("<w:br/>"));
@@ -197,8 +214,7 @@ impl Runs<'_, '_> {
             }
             None => tracking.comment(&run, &remark),
             Some(place) => {
-                let marks = tracking.comment("", &format!("“{}” in {place}: {remark}", edit.text));
-                tracking.elsewhere += &marks;
+                tracking.comment_elsewhere(&format!("“{}” in {place}: {remark}", edit.text));
                 run
             }
         }
@@ -226,7 +242,11 @@ impl Runs<'_, '_> {
         for (range, new) in cuts {
             runs.extend(piece(done..range.start, false));
             runs.extend(piece(range.clone(), true).map(|it| self.deleted(&it)));
-            runs += new;
+            match self.tracking.as_mut().filter(|_| run.parent().name() == "ins" && !new.is_empty())
+            {
+                Some(tracking) => runs += &tracking.interrupt(run.parent(), new),
+                None => runs += new,
+            }
             done = range.end;
         }
         runs.extend(piece(done..self.length(element.index), false));

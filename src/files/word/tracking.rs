@@ -13,6 +13,8 @@ use crate::{
     },
 };
 
+static ID: LazyLock<Regex> = pattern!(r#":id="(\d{1,9})""#);
+
 const COMMENTS: &str = "comments.xml";
 pub const COMMENTS_TYPE: &str =
     "application/vnd.openxmlformats-officedocument.wordprocessingml.comments+xml";
@@ -31,7 +33,6 @@ pub struct Tracking<'a> {
 
 impl<'a> Tracking<'a> {
     pub fn new<'p>(remark: Remark<'a>, parts: impl Iterator<Item = &'p Part>) -> Self {
-        static ID: LazyLock<Regex> = pattern!(r#":id="(\d{1,9})""#);
         let ids = parts.flat_map(|part| ID.captures_iter(&part.xml.text));
         let last_id = ids.filter_map(|it| it[1].parse().ok()).max().unwrap_or(0);
         let date = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
@@ -74,6 +75,21 @@ impl<'a> Tracking<'a> {
         }
     }
 
+    /// Ends another author's insertion before some runs, and takes it up again after them.
+    pub fn interrupt(&mut self, insertion: Element, runs: &str) -> String {
+        self.last_id += 1;
+        let start = ID.replace(insertion.start_tag(), format!(r#":id="{}""#, self.last_id));
+        format!("</{}>{runs}{start}", insertion.full_name())
+    }
+
+    /// Once, though Word keeps two copies of a text box.
+    pub fn comment_elsewhere(&mut self, text: &str) {
+        if !self.comments.contains(&format!(">{}<", escape(text))) {
+            let marks = self.comment("", text);
+            self.elsewhere += &marks;
+        }
+    }
+
     /// The runs, with a comment on them.
     pub fn comment(&mut self, runs: &str, text: &str) -> String {
         let (attributes, text) = (self.attributes(), escape(text));
@@ -107,8 +123,12 @@ impl<'a> Tracking<'a> {
         let comments =
             format!(r#"<w:comments xmlns:w="{namespace}">{}</w:comments>"#, self.comments);
         changed.insert(name.clone(), comments.into());
+        let schemas = match namespace.contains("purl.oclc.org") {
+            true => "http://purl.oclc.org/ooxml/officeDocument",
+            false => "http://schemas.openxmlformats.org/officeDocument/2006",
+        };
         let link = format!(
-            r#"<Relationship Id="rIdLacunaComments" Target="{COMMENTS}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/comments"/>"#
+            r#"<Relationship Id="rIdLacunaComments" Target="{COMMENTS}" Type="{schemas}/relationships/comments"/>"#
         );
         let links = relationships(&main.name);
         if package.has(&links) {

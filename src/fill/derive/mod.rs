@@ -4,15 +4,12 @@ pub mod keys;
 pub mod operands;
 pub mod tables;
 
-use super::Document;
+use super::{Document, columns::Columns, working::values};
 use crate::{
     facts::{Making, Value, words},
     reader,
-    values::{Amount, Day, Form, Operation, Setting, Term, Unit, Worked},
+    values::{Amount, Day, Form, Setting, Term, Unit},
 };
-
-/// No reading of an ambiguous input is surer than this, so that none is filled in.
-pub const AMBIGUOUS: f64 = 0.4;
 
 /// The unit that a blank wants a duration in, and the day that the notes were written.
 pub fn setting(document: &Document, blank: usize) -> Setting {
@@ -28,15 +25,22 @@ pub fn setting(document: &Document, blank: usize) -> Setting {
     Setting { unit: unit.map(|unit| unit.name), today }
 }
 
-/// Whether a value is a percentage where money is wanted, or a term where a date is.
+/// Whether a value is a percentage where money is wanted, a subtotal where the total is, or a term
+/// where a date is.
 pub fn is_only_an_input(document: &Document, blank: usize, value: &Value) -> bool {
     let asks_for = |word: &str| {
         document.name(blank).is_some_and(|name| words(&name).last().is_some_and(|it| it == word))
     };
     let frame = document.frame(blank);
     if Amount::parse(&value.text).is_some_and(|it| it.is_percentage()) {
+        let at = document.blanks()[blank].range.start;
         return frame.lead_in().len() < frame.before.len()
+            || Columns::at(document, at)
+                .is_some_and(|it| it.of(at) == it.amount() && it.rows[0].cells.len() > 2)
             || asks_for("amount") && !value.excerpt.contains("amount");
+    }
+    if asks_for("total") && value.excerpt.starts_with("subtotal: ") {
+        return true;
     }
     let length = value
         .text
@@ -48,26 +52,6 @@ pub fn is_only_an_input(document: &Document, blank: usize, value: &Value) -> boo
     length.is_some_and(|it| Term::parse(&it).is_some()) && wants_moment
 }
 
-fn values(worked: Worked, working: &str, inputs: &[Value]) -> Vec<Value> {
-    let value = |text| {
-        let value = Value::made(text, Making::Derived(working.to_owned()), inputs.to_vec());
-        Value {
-            confidence: value.confidence.min(if worked.is_sure { 1.0 } else { AMBIGUOUS }),
-            ..value
-        }
-    };
-    worked.texts.into_iter().map(value).collect()
-}
-
-/// The result, or each that the operands allow.
-pub fn calculated(operation: Operation, inputs: &[Value], setting: Setting) -> Vec<Value> {
-    let texts = Vec::from_iter(inputs.iter().map(|it| it.text.as_str()));
-    let working = texts.join(operation.sign()).replace("+ -", "− ");
-    let working =
-        if operation == Operation::Count { format!("count of {working}") } else { working };
-    operation.apply(&texts, setting).map_or(Vec::new(), |worked| values(worked, &working, inputs))
-}
-
 /// The form that a blank's label or field states, and the names that the whole value may have.
 pub fn form(document: &Document, blank: usize) -> Option<(Form, Vec<String>)> {
     let of =
@@ -76,6 +60,11 @@ pub fn form(document: &Document, blank: usize) -> Option<(Form, Vec<String>)> {
         .name(blank)
         .and_then(|it| of(&it))
         .or_else(|| of(&document.field(blank)?).filter(|it| matches!(it.0, Form::Date(_))))
+}
+
+/// Whether a blank takes a part or a form of another value.
+pub fn states_form(document: &Document, blank: usize) -> bool {
+    form(document, blank).is_some_and(|(form, _)| !matches!(form, Form::Date(_)))
 }
 
 /// A value in a form. A part of a name that the source itself gives as a part stays as it is.

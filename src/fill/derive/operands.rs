@@ -4,10 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{AMBIGUOUS, calculated};
 use crate::{
     facts::Value,
-    fill::{candidates::distinct, reading::Reading},
+    fill::{
+        candidates::distinct,
+        reading::Reading,
+        working::{AMBIGUOUS, calculated},
+    },
     reader::Want,
     values::{Amount, Clock, Operation, Setting},
 };
@@ -23,11 +26,6 @@ const OPERATIONS: [Operation; 5] = [
 const TRIED: usize = 4;
 /// An operand has at least this share of the likeliest one's probability.
 const LEAST_SHARE: f64 = 0.25;
-
-/// How likely it is that the blank wants some calculation.
-pub fn is_wanted(reading: &Reading) -> f64 {
-    Want::OPERATIONS.iter().chain([&Want::Calculation]).map(|&want| reading.wants(want)).sum()
-}
 
 /// Best first, each with the probability that its operation and all its operands are right, and
 /// with whether it is the only reading of them.
@@ -49,7 +47,7 @@ pub fn results(reading: &Reading, must_calculate: bool, setting: Setting) -> Vec
         inputs.sort_by_key(Value::position);
         inputs.iter_mut().for_each(|it| it.confidence = 1.0);
         let worked = OPERATIONS.map(|operation| ordered(operation, &inputs, setting));
-        let known = if must_calculate { is_wanted(reading) } else { 1.0 };
+        let known = if must_calculate { reading.wants_calculation() } else { 1.0 };
         let wants = Want::OPERATIONS.map(|want| reading.wants(want) / known);
         // The types of the operands rule some operations out. Anything can be counted.
         let possible: f64 =
@@ -104,7 +102,8 @@ fn ordered(operation: Operation, inputs: &[Value], setting: Setting) -> Vec<Valu
 fn suits(operation: Operation, inputs: &[Value]) -> bool {
     static NOUN: LazyLock<Regex> = pattern!(r"^[\d,.]+ (\pL+)$");
     let money = inputs.iter().filter(|it| Amount::parse(&it.text).is_some_and(|it| it.is_money()));
-    let nouns = Vec::from_iter(inputs.iter().map(|it| Some(NOUN.captures(&it.text)?.get(1)?.as_str())));
+    let nouns =
+        Vec::from_iter(inputs.iter().map(|it| Some(NOUN.captures(&it.text)?.get(1)?.as_str())));
     match operation {
         Operation::Sum | Operation::Difference => [0, inputs.len()].contains(&money.count()),
         Operation::Product => nouns[0].is_none() || nouns[0] != nouns[1],

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 
 use crate::{
-    blanks,
+    blanks::{self, Row},
     facts::Value,
     fill::{Document, columns::Columns, repeat::Repeat},
     reader::Citation,
@@ -16,7 +16,10 @@ use crate::{
 static TOTAL: LazyLock<Regex> = pattern!(
     r"^(?:(?:grand|invoice|order|estimated|net) )?(?:total|sum)(?: (?:due|amount|cost|price|payable|to pay|fees?|charges?|expenses|claimed|budget|hours|days|quantity|(?:in|ex)cl\w* \w+|[a-z]{3}))*$|^(?:amount|balance) (?:due|payable)$"
 );
-static SUBTOTAL: LazyLock<Regex> = pattern!(r"\bsub ?total\b");
+static SUBTOTAL: LazyLock<Regex> =
+    pattern!(r"\bsub ?total\b|^total (?:excl\w*|ex|before) |^net(?: total| amount)?$");
+/// A row that only tells what the others hold.
+static INCLUDED: LazyLock<Regex> = pattern!(r"^(?:of which|includ|incl\b)|^(?:vat|tax|gst) incl");
 static DEDUCTION: LazyLock<Regex> = pattern!(
     r"^less\b|^discount\b(?: on .*| applied)?$| discount$|^(?:(?:amount|deposit|payments?|already) )*(?:paid|received)(?: to date)?$|^(?:credit|credit note|rebate|refund)$"
 );
@@ -30,6 +33,8 @@ const MAX_FOOTERS: usize = 5;
 pub enum Operand {
     Known(Value),
     Blank(usize),
+    /// A percentage: that of this blank, or else of a key with this name.
+    Rate(Option<usize>, String),
     Result(Formula),
 }
 
@@ -50,11 +55,14 @@ pub fn formula(document: &Document, repeats: &[Repeat], blank: usize) -> Option<
     let table = Columns::before(document, found.range.start)?;
     let in_row = table.of(found.range.start);
     let column = in_row.or_else(|| table.amount())?;
-    let line = |cells: &[Range<usize>]| {
-        let cell = cells.get(column)?.clone();
-        Some(Line { name: cells[0].start..cell.start, cell })
+    let line = |row: &Row| {
+        let cell = table.cell(row, column)?.clone();
+        Some(Line { name: row.cells[0].start..cell.start, cell })
     };
-    let mut lines = Vec::from_iter(table.rows[1..].iter().filter_map(|row| line(&row.cells)));
+    // A row of one cell is a heading.
+    let rows = table.rows[1..].iter().filter(|row| row.cells.len() > 1);
+    let mut lines = rows.map(line).collect::<Option<Vec<_>>>()?;
+
     if in_row.is_none() {
         lines.extend(footers(text, table.row().cells.last()?.end, &found.range)?);
     }
@@ -77,11 +85,12 @@ pub fn formula(document: &Document, repeats: &[Repeat], blank: usize) -> Option<
     };
     let operands = |cell: &Range<usize>| operands(document, repeats, cell);
     let is_sum = |name: &str| TOTAL.is_match(name) || SUBTOTAL.is_match(name);
-    let own_name = name(own);
+    let own_name = Some(name(own)).filter(|it| !INCLUDED.is_match(it))?;
+    let above = Vec::from_iter(above.iter().filter(|it| !INCLUDED.is_match(&name(it))));
     // What the lines above come to. After a sum, each must say whether it adds or takes off.
     let sum = |stops_at_sum: bool| {
         let (mut all, mut is_summed, mut is_plain) = (Vec::new(), false, true);
-        for (line, name) in above.iter().rev().map(|line| (line, name(line))) {
+        for (line, name) in above.iter().rev().map(|line| (*line, name(line))) {
             if is_sum(&name) && stops_at_sum {
                 break;
             } else if is_sum(&name) || !is_summed {
@@ -113,37 +122,33 @@ pub fn formula(document: &Document, repeats: &[Repeat], blank: usize) -> Option<
     // A tax or a discount is a share of the subtotal, less any discount between the two.
     let last = above
         .iter()
-        .map(name)
+        .map(|it| name(it))
         .rfind(|name| !DEDUCTION.is_match(name) || !name.contains("discount"));
     let is_share = SURCHARGE.is_match(&own_name)
         || own_name.contains("discount") && DEDUCTION.is_match(&own_name);
-    let factors = match last.filter(|name| is_share && SUBTOTAL.is_match(name)) {
+    let (operation, factors) = match last.filter(|name| is_share && SUBTOTAL.is_match(name)) {
         Some(_) => {
             let typed = PERCENTAGE
                 .find(&text[own.name.clone()])
                 .map(|it| Operand::Known(known(text, it.as_str(), own.name.start)));
-            let blank = document
-                .blanks_in(&own.name)
-                .next()
-                .filter(|&it| document.frame(it).after.trim_start().starts_with('%'));
+            let rate = Operand::Rate(document.blanks_in(&own.name).next(), own_name.clone());
+
             let mut base = sum(false)?;
             let base = if base.len() == 1 {
                 base.pop()?.0
             } else {
                 Operand::Result(Formula { operation: Operation::Sum, operands: base })
             };
-            [typed.or(blank.map(Operand::Blank))?, base]
+            (Operation::Product, [typed.unwrap_or(rate), base])
         }
         None => {
-            let [count, price, _] =
-                table.of_a_bill().filter(|[.., amount]| in_row == Some(*amount))?;
-            [
-                operands(table.row().cells.get(count)?)?.pop()?,
-                operands(table.row().cells.get(price)?)?.pop()?,
-            ]
+            let equation = table.equation().filter(|it| in_row == Some(it.result))?;
+            let [first, second] =
+                equation.operands.map(|it| operands(table.cell(table.row(), it)?)?.pop());
+            (equation.operation, [first?, second?])
         }
     };
-    Some(Formula { operation: Operation::Product, operands: factors.map(|it| (it, false)).into() })
+    Some(Formula { operation, operands: factors.map(|it| (it, false)).into() })
 }
 
 /// The lines from the end of a table to a blank, if each is a name, a colon and a value.

@@ -24,6 +24,8 @@ pub struct Log {
 pub struct Data {
     /// A key is taken from the first that has it.
     trees: Vec<Arc<Tree>>,
+    /// For a record, its list.
+    list: Option<Arc<Tree>>,
     /// Whether amounts are numbers. If not, only whole numbers are, and `1.50` keeps its zero.
     calculates: bool,
     /// Whether the code compares with figures in quotes, so that whole numbers stay text too.
@@ -38,6 +40,7 @@ impl Data {
         let quotes_figures = QUOTED.is_match(code);
         Self {
             trees,
+            list: None,
             calculates: super::translate::calculates(code),
             quotes_figures,
             log: Arc::default(),
@@ -68,7 +71,13 @@ impl Data {
 
     fn of(&self, tree: &Arc<Tree>) -> Option<Value> {
         if !tree.children.is_empty() {
-            return Some(Value::from_object(Self { trees: vec![tree.clone()], ..self.clone() }));
+            let list =
+                self.trees.first().filter(|it| self.trees.len() == 1 && it.is_list()).cloned();
+            return Some(Value::from_object(Self {
+                trees: vec![tree.clone()],
+                list,
+                ..self.clone()
+            }));
         }
         let field = tree.field().filter(|field| field.text.is_empty() || !field.is_unknown())?;
         Some(self.scalar(field.value(1.0)))
@@ -92,8 +101,16 @@ impl Object for Data {
         if name.starts_with('_') {
             return None;
         }
-        let found =
-            self.trees.iter().find_map(|tree| tree.child(name)).and_then(|tree| self.of(tree));
+        let child = match (name, &self.trees[..]) {
+            ("first", [list]) if list.is_list() => list.children.first().map(|it| &it.1),
+            ("last", [list]) if list.is_list() => list.children.last().map(|it| &it.1),
+            _ => self.trees.iter().find_map(|tree| tree.child(name)),
+        };
+        let mut others = self.list.iter().flat_map(|list| &list.children);
+        if child.is_none() && others.any(|(_, record)| record.child(name).is_some()) {
+            return Some(Value::from(()));
+        }
+        let found = child.and_then(|tree| self.of(tree));
         self.log().missing.extend(found.is_none().then(|| name.to_owned()));
         found
     }

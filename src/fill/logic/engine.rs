@@ -32,6 +32,19 @@ pub fn new() -> Environment<'static> {
         _ => Ok(value),
     });
     engine.add_filter("replace", replace);
+    engine.set_unknown_method_callback(|state, value, name, arguments| match name {
+        "replace" | "join" | "center" | "ljust" | "rjust" | "zfill" => {
+            Err(failure(format!("`.{name}()` could make text of any size")))
+        }
+        _ => minijinja_contrib::pycompat::unknown_method_callback(state, value, name, arguments),
+    });
+    engine.add_filter("truncate", minijinja_contrib::filters::truncate);
+    // A key that only other records of the list have is `none`.
+    engine.add_test("defined", |value: Value| !value.is_undefined() && !value.is_none());
+    engine.add_filter("default", |value: Value, other: Value, is_lax: Option<bool>| {
+        let is_missing = value.is_undefined() || value.is_none();
+        if is_missing || is_lax == Some(true) && !value.is_true() { other } else { value }
+    });
     engine.add_filter("round", |number: Value, places: Option<u32>| {
         let exact = printed(&number).and_then(|it| it.parse::<Decimal>().ok());
         let rounded = exact.map(|it| {
@@ -57,7 +70,8 @@ pub fn new() -> Environment<'static> {
 }
 
 fn is_true(value: Value) -> Result<bool, Error> {
-    let is_no = value.as_str().is_some_and(|it| ["no", "false"].contains(&&*it.to_lowercase()));
+    let is_no =
+        value.as_str().is_some_and(|it| ["no", "No", "false", "False", "FALSE"].contains(&it));
     if value.is_undefined() {
         Err(ErrorKind::UndefinedError.into())
     } else {
@@ -91,7 +105,26 @@ fn liquid(engine: &mut Environment) {
         Ok::<_, Error>(if is_whole { quotient.floor() } else { quotient })
     });
     engine.add_filter("_default", |value: Value, other: Value| {
-        if value.is_undefined() || value.len() == Some(0) { other } else { value }
+        if !value.is_undefined() && value.is_true() || value.kind() == ValueKind::Number {
+            value
+        } else {
+            other
+        }
+    });
+    engine.add_filter("where", |list: Vec<Value>, key: &str, wanted: Option<Value>| {
+        let fits = |own: Value| wanted.as_ref().map_or(own.is_true(), |it| *it == own);
+        Vec::from_iter(list.into_iter().filter(|it| it.get_attr(key).is_ok_and(fits)))
+    });
+    engine.add_filter("_sort", |mut list: Vec<Value>, key: &str| {
+        list.sort_by_cached_key(|it| it.get_attr(key).unwrap_or_default());
+        list
+    });
+    engine.add_filter("truncatewords", |text: String, count: usize, end: Option<String>| {
+        let words = Vec::from_iter(text.split_whitespace());
+        match words.get(..count).filter(|it| it.len() < words.len()) {
+            Some(kept) => kept.join(" ") + end.as_deref().unwrap_or("..."),
+            None => text,
+        }
     });
     engine.add_filter("_map", |list: Vec<Value>, key: &str| {
         list.iter().map(|it| it.get_attr(key)).collect::<Result<Vec<_>, _>>()

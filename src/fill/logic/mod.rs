@@ -48,6 +48,7 @@ struct Unit<'a> {
     /// For each piece of the program, its text or its expression.
     pieces: Vec<(Range<usize>, Option<&'a Blank>)>,
     problem: Option<String>,
+    is_comment: bool,
     /// The variables that it sets.
     sets: Vec<String>,
 }
@@ -60,7 +61,7 @@ pub fn expand(document: &Document) -> (Vec<Expansion>, Vec<Unevaluated>) {
     }
     let (units, trees) = (units(document), document.trees());
     for unit in units {
-        let is_assignment = !unit.sets.is_empty();
+        let is_assignment = !unit.sets.is_empty() || unit.is_comment;
         match unit.problem.clone().map_or_else(|| evaluate(document, trees, &unit), Err) {
             Ok(expansion) if is_assignment => assignments.push(expansion),
             Ok(expansion) => done.push(expansion),
@@ -75,7 +76,7 @@ pub fn expand(document: &Document) -> (Vec<Expansion>, Vec<Unevaluated>) {
             }
         }
     }
-    // What stays may need them.
+    // What stays may need the assignments, and whoever mends it the comments.
     done.extend(assignments.into_iter().filter(|_| left.is_empty()));
     done.sort_by_key(|expansion| expansion.range.start);
     (done, left)
@@ -112,7 +113,6 @@ fn units(document: &Document) -> Vec<Unit<'_>> {
             is_bound || in_section && (!inside.contains(' ') || inside.contains('|')) || !is_blank;
         if range.start < done
             || expression.is_some() && (!is_own || words(&inside).is_empty() && inside != ".")
-            || open.is_empty() && matches!(tag, Some(Tag::Comment))
         {
             continue;
         }
@@ -144,7 +144,7 @@ fn units(document: &Document) -> Vec<Unit<'_>> {
         match tag {
             None => {
                 unit.program
-                    .piece(Some((&inside, &current(&translate::expression(&inside, in_section)))));
+                    .piece(Some((&inside, &current(&translate::output(&inside, in_section)))));
                 unit.pieces.push((range.clone(), *expression));
             }
             Some(Tag::Open { kind, jinja, names: bound }) => {
@@ -174,7 +174,7 @@ fn units(document: &Document) -> Vec<Unit<'_>> {
                 unit.sets.push(name.split('.').next().unwrap_or_default().to_owned());
                 if is_lasting { lasting.push(name) } else { names.push(name) }
             }
-            Some(Tag::Comment) => {}
+            Some(Tag::Comment) => unit.is_comment = open.is_empty(),
             Some(_) => refuse(),
         }
         if open.is_empty() && !unit.sets.is_empty() {

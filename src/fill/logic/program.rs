@@ -17,8 +17,9 @@ use crate::{
 };
 
 /// Repeating text or a list, raising to a power, and padding have no bound.
-static UNBOUNDED: LazyLock<Regex> =
-    pattern!(r#"["'\]] *\)* *\*|\* *\(* *["'\[]|\*\*|\* *\d{5}|%[-+ #0]*\d{4}|\.\d{3,}[fes]"#);
+static UNBOUNDED: LazyLock<Regex> = pattern!(
+    r#"["'\]] *\)* *\*|\* *\(* *["'\[]|\*\*|\* *\d{5}|%[-+ #0]*\d{4}|\.\d{3,}[fes]|\{[^{}]*:[^{}]*(?:\d{4}|\{)"#
+);
 
 #[derive(Clone, Default)]
 pub struct Program {
@@ -121,7 +122,12 @@ impl Program {
             if calculates(typed) && Vec::from_iter(units).array_windows().any(|[a, b]| a != b) {
                 return Err(format!("`{typed}` mixes currencies"));
             }
-            let value = match same.filter(|_| is_named && !typed.contains("loop.")) {
+            let value = match same.filter(|_| {
+                is_named
+                    && !typed.contains("loop.")
+                    && !typed.ends_with(".size")
+                    && !typed.ends_with(".length")
+            }) {
                 Some((value, _)) => Some(value.clone()).filter(|it| !it.text.is_empty()),
                 None if !typed.contains(" if ")
                     && inputs.iter().any(|it| it.text.is_empty())

@@ -85,7 +85,7 @@ pub fn tag(typed: &str, in_section: bool) -> Tag {
             if let Some((names, list)) = rest.split_once(" in ").or(rest.split_once(" IN ")) =>
         {
             Tag::Open {
-                jinja: format!("for {names} in {}", value(list)),
+                jinja: format!("for {names} in {}", sequence(list, in_section)),
                 names: names
                     .split(',')
                     .map(|it| it.trim().to_owned())
@@ -102,6 +102,17 @@ pub fn tag(typed: &str, in_section: bool) -> Tag {
                 value: value(text.trim()),
                 is_lasting: word == "assign",
             }
+        }
+        "#each"
+            if let Some((list, name)) =
+                rest.strip_suffix('|').and_then(|it| it.split_once(" as |"))
+                && is_path(name) =>
+        {
+            let jinja = format!(
+                "for {name} in _records({}) %}}{{% set {SCOPE} = [{{'{name}': {name}}}, {name}] + {SCOPE}",
+                value(list)
+            );
+            open(jinja, Block::Section)
         }
         "#each" | "#with" => section(rest),
         "endif" | "endunless" | "/if" | "/unless" | "END-IF" => Tag::Close(Some(Block::If)),
@@ -152,6 +163,38 @@ pub fn lasting(jinja: &str, names: &[String]) -> String {
     NAME.replace_all(jinja, current).into_owned()
 }
 
+/// An expression that is printed. Jinja prints nothing for an `if` that fails, and passes over a
+/// missing value before `or`.
+pub fn output(text: &str, in_section: bool) -> String {
+    let jinja = expression(text, in_section);
+    match text.split_once(" or ") {
+        Some((first, other)) if is_path(first) && is_path(other) => {
+            format!("{first} | default({other}, true)")
+        }
+        _ if text.contains(" if ") && !text.contains(" else ") => format!("{jinja} else ''"),
+        _ => jinja,
+    }
+}
+
+/// What a loop goes through, with Liquid's `offset:`, `limit:` and `reversed`.
+fn sequence(text: &str, in_section: bool) -> String {
+    static OPTION: LazyLock<Regex> = pattern!(r" +(?:(offset|limit): *(\d+)|reversed\b)");
+    let mut jinja = expression(&OPTION.replace_all(text, ""), in_section);
+    let figure = |name: &str| {
+        OPTION
+            .captures_iter(text)
+            .find_map(|it| Some(it.get(2).filter(|_| &it[1] == name)?.as_str()))
+    };
+    for cut in figure("offset")
+        .map(|it| format!("[{it}:]"))
+        .into_iter()
+        .chain(figure("limit").map(|it| format!("[:{it}]")))
+    {
+        jinja = format!("({jinja}){cut}");
+    }
+    if text.contains(" reversed") { format!("({jinja}) | reverse") } else { jinja }
+}
+
 /// Liquid's `a | f: 1, 2` is `a | f(1, 2)`. In a section, a name is first looked for in the record.
 pub fn expression(text: &str, in_section: bool) -> String {
     static LIQUID: LazyLock<Regex> = pattern!(r#"\|\s*(\w+)\s*:((?:"[^"]*"|'[^']*'|[^|"'])*)"#);
@@ -165,15 +208,21 @@ pub fn expression(text: &str, in_section: bool) -> String {
         _ if in_section && is_path(path) => {
             let (name, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
             let outer = if text.starts_with("../") { "[1:]" } else { "" };
-            return format!("_find({SCOPE}{outer}, '{name}'){rest}");
+            return match rest {
+                ".length" | ".size" => format!("(_find({SCOPE}{outer}, '{name}') | length)"),
+                _ => format!("_find({SCOPE}{outer}, '{name}'){rest}"),
+            };
         }
         _ => {}
     }
     let text = CONTAINS.replace_all(text.trim_start_matches('$'), "$2 in $1");
     let text = LIQUID.replace_all(&text, |filter: &Captures| {
         // Jinja has filters of these names that do something else.
-        let mark =
-            if ["slice", "map", "truncate", "default"].contains(&&filter[1]) { "_" } else { "" };
+        let mark = if ["slice", "map", "truncate", "default", "sort"].contains(&&filter[1]) {
+            "_"
+        } else {
+            ""
+        };
         format!("| {mark}{}({}) ", &filter[1], filter[2].trim())
     });
     let code = |piece: &Captures| match &piece[0] {
@@ -184,6 +233,7 @@ pub fn expression(text: &str, in_section: bool) -> String {
             .replace("&&", " and ")
             .replace("||", " or ")
             .replace("===", "==")
+            .replace("= nil", "= none")
             .replace("= blank", "= ''")
             .replace("= empty", "= ''"),
     };
@@ -193,7 +243,7 @@ pub fn expression(text: &str, in_section: bool) -> String {
 /// Whether an expression calculates, so that `1.50` and `$5` are numbers to it.
 pub fn calculates(jinja: &str) -> bool {
     static SIGN: LazyLock<Regex> = pattern!(
-        r"[*/+<>]| - |[=!]= *-?\d|\| *(?:round|sum|abs|int|float|format|min|max|plus|minus|times|divided_by|modulo|ceil|floor)\b"
+        r"[*/+<>]| - |\.format\(|[=!]= *-?\d|\| *(?:round|sum|abs|int|float|format|min|max|plus|minus|times|divided_by|modulo|ceil|floor)\b"
     );
     let code =
         STRING.find_iter(jinja).map(|it| it.as_str()).filter(|it| !it.starts_with(['"', '\'']));

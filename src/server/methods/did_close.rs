@@ -10,5 +10,6 @@ pub fn handle(server: &Server, params: &DidCloseTextDocumentParams) {
         server.prefetch.forget(uri);
         server.trail.forget(uri);
         server.store(uri, None);
+        server.reindex();
     }
 }

@@ -43,4 +43,6 @@ pub fn handle(server: &Server, params: DidOpenTextDocumentParams) {
     let lines = Lines::new(&item.text, server.editor().encoding);
     let document = Document::new(item.uri.clone(), item.version, format, lines, project);
     server.store(&item.uri, Some(document));
+    server.indexes.note_change(Some(&item.uri));
+    server.reindex();
 }

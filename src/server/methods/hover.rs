@@ -32,6 +32,9 @@ pub async fn handle(server: &Server, params: HoverParams) -> Result<Option<Hover
                     Origin::Offered(value) => {
                         format!("perhaps, from {}", quote(&value.provenance()))
                     }
+                    Origin::Written if let Some(place) = &fill.precedent => {
+                        format!("{}, as in {}", present::percent(fill.confidence), quote(place))
+                    }
                     _ => present::detail(fill),
                 };
                 format!("{}. {} ({detail})", rank + 1, quote(&fill.text))

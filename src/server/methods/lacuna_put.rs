@@ -36,7 +36,9 @@ pub async fn handle(server: &Server, params: Params) -> Result<serde_json::Value
         params.source.and_then(|it| Some((it.uri.to_file_path().ok()?, it)))
     {
         let known = document.project.sources.files.iter().find(|(_, other)| *other == path);
-        let file = known.map_or(path.display().to_string(), |(name, _)| name.clone());
+        let short = document.project.folder.iter().find_map(|it| path.strip_prefix(it).ok());
+        let file =
+            known.map_or(short.unwrap_or(&path).display().to_string(), |(name, _)| name.clone());
         value.source = Citation {
             file: Some(file.into()),
             ..Citation::at(source.range.start.line as usize + 1)

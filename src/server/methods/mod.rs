@@ -82,6 +82,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        self.indexes.note_change(None);
         self.reconfigure();
     }
 

@@ -26,12 +26,17 @@ impl Target {
         hasher.finish()
     }
 
-    fn exact_key(&self) -> u64 {
-        self.key((self.variant.context_key(self.blank), self.document.project.id))
+    /// Differs after a change of the settings, the notes, or the prose that wording follows.
+    fn version(&self, server: &Server) -> [u64; 2] {
+        [self.document.project.id, server.indexes.version(&self.document.uri)]
     }
 
-    /// Under these settings and notes, or under any.
-    fn passage_key(&self, project: Option<u64>) -> u64 {
+    fn exact_key(&self, server: &Server) -> u64 {
+        self.key((self.variant.context_key(self.blank), self.version(server)))
+    }
+
+    /// In one version, or in any.
+    fn passage_key(&self, version: Option<[u64; 2]>) -> u64 {
         let (blank, passage) =
             (&self.variant.blanks()[self.blank], self.variant.passage_of(self.blank));
         let start =
@@ -39,7 +44,7 @@ impl Target {
         let end = passage.range.end.clamp(blank.range.end, blank.range.end + REACH);
         let text = &self.variant.text().as_bytes()[start..end];
         self.key((
-            project,
+            version,
             text,
             blank.range.start - start,
             blank.verbatim,
@@ -51,12 +56,12 @@ impl Target {
     /// The last fills for this passage, which an edit elsewhere may have outdated.
     fn latest(&self, server: &Server) -> Option<Fills> {
         lock(&server.loaded(&self.document.project)?.latest)
-            .get(&self.passage_key(Some(self.document.project.id)))
+            .get(&self.passage_key(Some(self.version(server))))
     }
 
     /// The fills, if they have been computed and still hold.
     pub fn cached(&self, server: &Server) -> Option<Fills> {
-        let exact = server.loaded(&self.document.project)?.scheduler.cached(self.exact_key());
+        let exact = server.loaded(&self.document.project)?.scheduler.cached(self.exact_key(server));
         let bare = self.variant.blanks()[self.blank].label.is_none();
         let is_wording =
             |fills: &Fills| bare && fills.first().is_some_and(|it| it.origin == Origin::Written);
@@ -125,18 +130,18 @@ impl Target {
         urgency: Urgency,
     ) -> Result<Fills> {
         let loaded = server.load(&self.document.project, patience).await?;
-        let shown = self.preview(server);
+        let (shown, version) = (self.preview(server), self.version(server));
         let top = self.document.project.settings.suggestions + usize::from(self.rewording);
         let demand = Demand { prefix: self.prefix.clone(), length: self.length };
         let reworded = self.rewording.then(|| self.text().to_owned());
-        let options = Options { top, demand, reworded, ..self.document.project.options() };
+        let options = Options { top, demand, reworded, ..server.options(&self.document) };
         let (model, variant, blank) = (loaded.clone(), self.variant.clone(), self.blank);
-        let answer = loaded.scheduler.answer(self.exact_key(), urgency, move |cancel| {
+        let answer = loaded.scheduler.answer(self.exact_key(server), urgency, move |cancel| {
             Ok(fill::suggest(&model.filler, &variant, blank, &options, cancel)?.into())
         });
         let fills = answer.await.map_err(model::to_error)?;
-        for project in [Some(self.document.project.id), None] {
-            lock(&loaded.latest).insert(self.passage_key(project), fills.clone());
+        for version in [Some(version), None] {
+            lock(&loaded.latest).insert(self.passage_key(version), fills.clone());
         }
         if self.prefix.is_empty()
             && !self.rewording

@@ -1,38 +1,30 @@
 //! Decides what becomes of a blank: it gets a value from the sources, or wording, or it stays.
 
+mod derived;
+mod read;
+
 use std::{cell::OnceCell, collections::HashMap};
 
 use anyhow::Result;
 
+use self::read::weigh;
 use super::{
-    Document, Models, Options, Reason,
-    candidates::{CALCULATED, CHOSEN, DRAFTED, LEAST, calibrated, candidates, distinct},
-    choose,
-    derive::{
-        self, AMBIGUOUS, operands,
-        tables::{self, Formula, Operand},
-    },
-    draft, logic,
+    Document, Models, Options, Reason, choose, derive, logic,
     reading::{Reading, Readings},
     repeat::{self, Repeat},
+    working::AMBIGUOUS,
 };
 use crate::{
-    blanks::{self, Choice, Kind},
+    blanks::{Choice, Kind},
     cancel::Cancel,
     facts::{Keyed, Making, Value},
     reader::Want,
-    values::is_same,
 };
 
 /// How many places of one placeholder are asked, and vote.
 const PLACES: usize = 3;
 /// The most candidates of a blank that stays.
 const OFFERED: usize = 3;
-/// With this probability, the reader holds a value to be in the running.
-const PLAUSIBLE: f64 = 0.15;
-/// The same for a candidate, whose confidence is calibrated.
-const RIVAL: f64 = 0.31;
-
 /// How likely a blank must be to want wording, without notes and with them. Whoever gives no notes
 /// expects wording, and the writer still refuses names and figures.
 const WORDING: [f64; 2] = [0.12, 0.75];
@@ -180,53 +172,24 @@ impl<'a> Decider<'a> {
         self.document.blanks()[blank].label.as_deref().and_then(Choice::of)
     }
 
-    /// What a table's layout makes of the one of these blanks that is a total or an amount.
-    fn by_table(&mut self, linked: &[usize]) -> Result<Option<Decision>> {
-        let document = self.document;
-        let mut formulas =
-            linked.iter().filter_map(|&it| tables::formula(document, self.repeats(), it));
-        let (Some(formula), None) = (formulas.next(), formulas.next()) else { return Ok(None) };
-        Ok(settled(self.work_out(formula, linked[0])?))
-    }
-
-    /// Nothing unless every operand is known.
-    fn work_out(&mut self, formula: Formula, blank: usize) -> Result<Vec<Value>> {
-        let (document, mut inputs) = (self.document, Vec::new());
-        for (operand, is_taken_off) in formula.operands {
-            let value = match operand {
-                Operand::Known(value) => Some(value),
-                Operand::Result(inner) => self.work_out(inner, blank)?.pop(),
-                Operand::Blank(other) => match self.decide(other)? {
-                    Decision::Copy(value) => Some(tables::in_place(document, other, value)),
-                    _ => None,
-                },
-            };
-            let Some(mut value) = value else { return Ok(Vec::new()) };
-            if is_taken_off && !value.text.contains(['-', '−', '(']) {
-                value.text.insert(0, '-');
-            }
-            inputs.push(value);
-        }
-        Ok(derive::calculated(formula.operation, &inputs, derive::setting(document, blank)))
-    }
-
     /// The value before it is put in the form that its label states. `names` are those it may have then.
     fn whole(&mut self, linked: &[usize], names: &[String]) -> Result<Decision> {
         let (document, blank, places) =
             (self.document, linked[0], &linked[..linked.len().min(PLACES)]);
-        let keyed = places.iter().find_map(|&place| document.keyed(place));
-        let keyed = keyed.or_else(|| names.iter().find_map(|name| document.keyed_as(blank, name)));
+        let own = places.iter().find_map(|&place| document.keyed(place));
+        // A key without a value yields to whatever the value follows from.
+        let is_void = own.as_ref().is_some_and(|it| it.values.is_empty());
+        let own = own.filter(|_| !is_void);
+        if own.is_none()
+            && let Some(whole) = self.by_other_blank(blank, names)?
+        {
+            return Ok(Decision::Copy(whole));
+        }
+        let keyed = own.or_else(|| self.whole_by_key(blank, names));
         // `vat: 20%` is not the value of `€[VAT]`, but what it follows from.
         let is_input = |it: &Keyed| matches!(&it.values[..], [only] if derive::is_only_an_input(document, blank, only));
-        let keyed = keyed.filter(|it| {
-            !is_input(it)
-                || document
-                    .name(blank)
-                    .and_then(|name| {
-                        derive::keys::derive(document, blank, &name, Default::default())
-                    })
-                    .is_none()
-        });
+        let (input, keyed) =
+            if keyed.as_ref().is_some_and(is_input) { (keyed, None) } else { (None, keyed) };
         if let Some(keyed) = keyed.as_ref().filter(|it| !it.is_doubtful && !it.may_be_outdated) {
             return Ok(by_key(keyed));
         }
@@ -236,11 +199,14 @@ impl<'a> Decider<'a> {
         } else if let Some(decision) = if keyed.is_none() { self.by_table(linked)? } else { None } {
             return Ok(decision);
         }
-        let name =
-            names.first().cloned().or_else(|| document.name(blank)).filter(|_| keyed.is_none());
-        let derived = name.and_then(|name| {
-            derive::keys::derive(document, blank, &name, derive::setting(document, blank))
-        });
+        let derived = keyed.is_none().then(|| self.by_keys(blank, names)).flatten();
+        if derived.is_none() && is_void {
+            return Ok(Decision::Leave(Reason::NotFound, Vec::new()));
+        } else if let Some(input) =
+            input.filter(|it| derived.is_none() && !it.is_doubtful && !it.may_be_outdated)
+        {
+            return Ok(by_key(&input));
+        }
         let is_final = derived
             .as_ref()
             .is_some_and(|(_, is_settled)| *is_settled && !document.notes().has_prose());
@@ -294,98 +260,6 @@ impl<'a> Decider<'a> {
             _ => read,
         })
     }
-
-    /// For a blank that wants more than a span of the notes.
-    fn by_making(&self, blank: usize, reading: &Reading) -> Result<Option<Decision>> {
-        let (document, wants) = (self.document, |want| reading.wants(want) > 0.5);
-        let is_input = |it: &Value| derive::is_only_an_input(document, blank, it);
-        let must_calculate = distinct(reading).iter().take(2).any(|it| it.confidence > RIVAL && is_input(it));
-        let (reason, mut values) = if must_calculate || operands::is_wanted(reading) > 0.5 {
-            let mut results = operands::results(reading, must_calculate, derive::setting(document, blank));
-            results.retain(|(value, _)| document.fit(blank, value).is_ok());
-            let is_ambiguous = results.first().is_some_and(|(_, is_sure)| !is_sure);
-            let value = |(value, is_sure): (Value, bool)| Value {
-                confidence: calibrated(value.confidence, CALCULATED).min(if is_sure { 1.0 } else { AMBIGUOUS }),
-                ..value
-            };
-            (
-                if is_ambiguous { Reason::Ambiguous } else { Reason::Calculation },
-                results.into_iter().map(value).collect(),
-            )
-        } else if let Some(choice) = self
-            .choice(blank)
-            .filter(|_| wants(Want::Choice) || reading.options.iter().sum::<f64>() > PLAUSIBLE)
-        {
-            let value = |it: Value| Value { confidence: calibrated(it.confidence, CHOSEN), ..it };
-            (
-                Reason::Choice,
-                choose::by_reading(document, &choice, reading).into_iter().map(value).collect(),
-            )
-        } else if wants(Want::Draft) {
-            let (clauses, probability) = draft::clauses(reading);
-            let confidence = calibrated(probability, DRAFTED);
-            let is_worth_it = confidence >= PLAUSIBLE && !document.blanks()[blank].verbatim;
-            let value = is_worth_it
-                .then(|| draft::write(self.models, document, blank, clauses, self.cancel))
-                .transpose()?;
-            (Reason::Draft, Vec::from_iter(value.map(|it| Value { confidence, ..it })))
-        } else {
-            return Ok(None);
-        };
-        values.retain(|value: &Value| value.confidence >= LEAST);
-        Ok(Some(match values.first().filter(|best| best.confidence >= self.options.threshold) {
-            Some(best) if self.is_english(blank, best) && reason != Reason::Ambiguous => {
-                Decision::Copy(best.clone())
-            }
-            _ => Decision::Leave(reason, values),
-        }))
-    }
-
-    fn by_reading(&self, blank: usize, reading: &Reading) -> Decision {
-        let mut values =
-            candidates(reading, |value| self.document.fit(blank, value).ok().map(|it| it.text));
-        // A short cell goes only into the blanks that its column was matched to.
-        let notes = self.document.notes();
-        let is_cell = |it: &Value| {
-            notes.fields()[0].all.iter().any(|cell| {
-                cell.source == it.source
-                    && cell.text.contains(&it.text)
-                    && cell.text.split(' ').count() < 8
-            })
-        };
-        values.retain(|value| {
-            !(notes.is_matched && is_cell(value)
-                || derive::is_only_an_input(self.document, blank, value))
-        });
-        let rivals: Vec<Value> =
-            values.iter().filter(|it| it.confidence >= RIVAL).cloned().collect();
-        // One sentence, said twice with different values.
-        let around = |value: &Value| value.excerpt.replacen(&value.text, "", 1);
-        let twins =
-            values.iter().filter(|it| around(it) == around(&values[0]) && !around(it).is_empty());
-        let twins: Vec<Value> = twins.cloned().collect();
-        let reason = match values.first() {
-            _ if rivals.len() > 1 && reading.wants(Want::Disputed) > PLAUSIBLE => {
-                Reason::Conflict(rivals)
-            }
-            _ if twins.len() > 1 && twins[1].confidence >= RIVAL => Reason::Conflict(twins),
-            Some(best) if best.confidence >= self.options.threshold => {
-                match self.is_english(blank, best) {
-                    true => return Decision::Copy(best.clone()),
-                    false => Reason::ForeignNotes,
-                }
-            }
-            _ if self.document.blanks()[blank].verbatim => Reason::Verbatim,
-            _ if self.choice(blank).is_some() && values.is_empty() => Reason::Choice,
-            _ => Reason::NotFound,
-        };
-        Decision::Leave(reason, values)
-    }
-
-    fn is_english(&self, blank: usize, value: &Value) -> bool {
-        blanks::looks_english(&self.document.surroundings(blank))
-            && blanks::looks_english(&value.excerpt)
-    }
 }
 
 /// A derived value is filled in if its inputs allow no other.
@@ -404,25 +278,5 @@ fn by_key(Keyed { values, .. }: &Keyed) -> Decision {
         [] => Decision::Leave(Reason::NotFound, Vec::new()),
         [value] => Decision::Copy(value.clone()),
         _ => Decision::Leave(Reason::Conflict(values.clone()), values.clone()),
-    }
-}
-
-/// A key wins, unless the reader finds it taken back, or that it is not about this blank.
-fn weigh(keyed: &Keyed, reading: &Reading, read: Decision) -> Decision {
-    let is_of = |own: &Value, value: &Value| {
-        is_same(&own.text, &value.text)
-            || own.source == value.source && own.text.contains(&value.text)
-    };
-    let is_keyed = |value: &&Value| keyed.values.iter().any(|own| is_of(own, value));
-    let support: f64 = reading.values.iter().filter(is_keyed).map(|it| it.confidence).sum();
-    match read {
-        Decision::Copy(value) if keyed.is_doubtful || support < PLAUSIBLE / 3.0 => {
-            Decision::Copy(value)
-        }
-        Decision::Leave(Reason::Conflict(_), _) if keyed.values.len() < 2 => read,
-        Decision::Leave(..) if keyed.is_doubtful && (support < 0.5 || keyed.values.len() != 1) => {
-            read
-        }
-        _ => by_key(keyed),
     }
 }
