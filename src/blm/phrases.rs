@@ -27,6 +27,8 @@ const PROBABILITY: f64 = 0.4;
 const RIVALRY: f64 = 0.82;
 /// The power of the resulting factor on a fill's probability.
 const STRENGTH: f64 = 1.9;
+/// The same where the network has been shown sentences from the books, and so counts them already.
+const STRENGTH_IF_SHOWN: f64 = 1.4;
 
 /// The least probability that is left for fills that nobody proposed.
 const LEAST_REST: f64 = 0.01;
@@ -228,12 +230,13 @@ impl Lookup<'_> {
 
     /// New log-probabilities for rival fills, from those that the network gives them. Where the
     /// books have none of them beside these words, nothing changes.
-    pub fn weigh(&self, fills: &[(String, f64)]) -> Vec<f64> {
+    pub fn weigh(&self, fills: &[(String, f64)], is_shown: bool) -> Vec<f64> {
+        let strength = if is_shown { STRENGTH_IF_SHOWN } else { STRENGTH };
         let supports: Vec<_> = fills.iter().map(|(fill, _)| self.support(fill)).collect();
         let rivalry = (1.0 + supports.iter().map(|it| it.0).sum::<f64>()).powf(RIVALRY);
         let raise = |(&(weight, count), &(_, log_probability)): (&(f64, f64), &(String, f64))| {
             let known = (1.0 + count).powf(COMMONNESS) * (PROBABILITY * log_probability).exp();
-            log_probability + STRENGTH * (weight / rivalry / known.max(1e-30)).ln_1p()
+            log_probability + strength * (weight / rivalry / known.max(1e-30)).ln_1p()
         };
         let raised: Vec<f64> = supports.iter().zip(fills).map(raise).collect();
         let before: f64 = fills.iter().map(|fill| fill.1.exp()).sum();
@@ -315,7 +318,7 @@ mod tests {
         let book = book();
         let weigh = |before: &str, after: &str| {
             let fills = [("us".to_owned(), 0.6_f64.ln()), ("a friend".to_owned(), 0.001_f64.ln())];
-            let weighed = Lookup(vec![book.around(before, true, after)]).weigh(&fills);
+            let weighed = Lookup(vec![book.around(before, true, after)]).weigh(&fills, false);
             [weighed[0].exp(), weighed[1].exp()]
         };
         let [usual, phrase] = weigh("Ask before you call ", ", at once.");

@@ -22,14 +22,15 @@ impl Tree {
         let nested = fields.map(|field| (field, field.standing == Standing::Data));
         for (field, has_path) in nested.chain(listed.iter().map(|field| (field, true))) {
             let path = field.path.iter().filter(|_| has_path).chain([&field.key]);
-            path.fold(&mut root, Self::child_mut).fields.push(field.clone());
+            path.fold(&mut root, |tree, key| tree.child_mut(key)).fields.push(field.clone());
         }
         root
     }
 
-    fn child_mut<'a>(&'a mut self, key: &String) -> &'a mut Self {
+    fn child_mut<'a>(&'a mut self, key: &str) -> &'a mut Self {
         let index = *self.index.entry(Label::new(key).exact).or_insert(self.children.len());
-        self.children.extend((index == self.children.len()).then(|| (key.clone(), Arc::default())));
+        self.children
+            .extend((index == self.children.len()).then(|| (key.to_owned(), Arc::default())));
         Arc::make_mut(&mut self.children[index].1)
     }
 

@@ -21,20 +21,23 @@ pub(super) fn surroundings(document: &Document, blank: usize, options: &Options)
     let shelves = [own].into_iter().chain(siblings.flat_map(|it| it.shelves())).collect();
     let (all, own) = (document.passages(), document.passage_of(blank));
     let index = all.partition_point(|it| it.range.start < own.range.start);
-    let is_new = |text: &&str| own.lead.as_deref() != Some(text);
-    let last = |it: &Passage| it.parts.len() - 1;
-    let before = all[..index].last().map(|it| it.parts[last(it)].trim()).filter(is_new);
-    let after = all.get(index + 1).map(|it| it.parts[0].trim());
-    let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
-
     let room = SHORT.saturating_sub(own.parts.iter().map(String::len).sum());
-    let before = match before.ceil_char_boundary(before.len().saturating_sub(room)) {
-        0 => before,
-        start => before[start..].split_once(' ').unwrap_or_default().1,
+    // The encoder takes a sentence that breaks off for a pattern to follow, so only whole ones are shown.
+    let sentences = |passage: Option<&Passage>| match passage.map(|it| &it.parts[..]) {
+        Some([text]) if own.lead.as_ref() != Some(text) => {
+            Vec::from_iter(text.split_inclusive(". ").map(String::from))
+        }
+        _ => Vec::new(),
     };
-    let after = match after.floor_char_boundary(room) {
-        end if end == after.len() => after,
-        end => after[..end].rsplit_once(' ').unwrap_or_default().0,
+    let fitting = |all: &mut dyn Iterator<Item = String>| {
+        let mut length = 0;
+        Vec::from_iter(all.take_while(|it| {
+            length += it.len();
+            length <= room
+        }))
     };
-    Surroundings { before: before.into(), after: after.into(), shelves }
+    let before = fitting(&mut sentences(all[..index].last()).into_iter().rev());
+    let after = fitting(&mut sentences(all.get(index + 1)).into_iter());
+    let (before, after) = (before.into_iter().rev().collect(), after.concat().trim_end().into());
+    Surroundings { before, after, shelves }
 }

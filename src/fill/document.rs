@@ -278,8 +278,8 @@ impl Document {
     pub fn fit(&self, blank: usize, value: &Value) -> Result<Value, Reason> {
         match self.frame(blank).fit(&value.text) {
             Ok(text) if self.has_room(blank, &text) => Ok(Value { text, ..value.clone() }),
-            Ok(_) => Err(Reason::NoRoom(value.clone())),
-            Err(Mismatch(unit)) => Err(Reason::OtherUnit(value.clone(), unit)),
+            Ok(_) => Err(Reason::NoRoom(value.clone().into())),
+            Err(Mismatch(unit)) => Err(Reason::OtherUnit(value.clone().into(), unit)),
         }
     }
 

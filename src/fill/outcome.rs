@@ -114,9 +114,9 @@ pub enum Reason {
     #[error("the sources disagree: {}", .0.iter().map(quote).collect::<Vec<_>>().join(", "))]
     Conflict(Vec<Value>),
     #[error("{} does not agree with the \"{}\" of the document", quote(.0), .1)]
-    OtherUnit(Value, String),
+    OtherUnit(Box<Value>, String),
     #[error("{} does not fit the markup around it", quote(.0))]
-    NoRoom(Value),
+    NoRoom(Box<Value>),
     #[error("it wants a value that must be worked out")]
     Calculation,
     #[error("it is a choice for you to make")]
@@ -126,9 +126,9 @@ pub enum Reason {
     #[error("what it follows from can be read in more than one way")]
     Ambiguous,
     #[error("{} cannot be put in the form that it asks for", quote(.0))]
-    OtherForm(Value),
+    OtherForm(Box<Value>),
     #[error("{} is none of its options: {}", quote(.0), .1)]
-    NoOption(Value, String),
+    NoOption(Box<Value>, String),
     #[error("some records of its list lack it")]
     Incomplete,
     #[error("it is part of a loop that stays as typed")]

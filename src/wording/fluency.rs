@@ -15,10 +15,10 @@ use crate::{
 
 /// The probability under which the best fill is doubted, and how many fills are then compared.
 pub const DOUBT: f64 = 0.03;
-pub const POOL: usize = 12;
+pub const POOL: usize = 8;
 
 /// The tokens read on each side of a fill.
-const REACH: usize = 6;
+const REACH: usize = 5;
 const SEAM_WEIGHT: f64 = 1.5;
 const WORD_BONUS: f64 = 0.4;
 /// A model with nothing to say repeats the sentence: "This project is a project".

@@ -13,7 +13,7 @@ const SUGGESTIONS: usize = 4;
 
 /// Fills come and go best first. The canvas has one gap.
 pub fn rerank(
-    lookup: &Lookup<'_>,
+    (lookup, is_shown): (&Lookup<'_>, bool),
     vocabulary: &Vocabulary,
     decoder: &mut Decoder<'_>,
     (canvas, wording): (&Canvas, &Wording<'_>),
@@ -42,7 +42,7 @@ pub fn rerank(
     }
     let text = |fill: &Hypothesis| wording.lexicon.render(&fill.canvas.gaps()[0]);
     let rivals: Vec<_> = fills.iter().map(|fill| (text(fill), fill.log_probability)).collect();
-    for (fill, log_probability) in fills.iter_mut().zip(lookup.weigh(&rivals)) {
+    for (fill, log_probability) in fills.iter_mut().zip(lookup.weigh(&rivals, is_shown)) {
         fill.log_probability = log_probability;
     }
     fills.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));

@@ -1,5 +1,7 @@
 //! Searches for the fills of the gaps that are written together.
 
+use std::{collections::HashMap, sync::Mutex};
+
 use anyhow::Result;
 use rand_chacha::ChaCha8Rng;
 
@@ -28,7 +30,7 @@ impl Default for Search {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Effort {
     Low,
@@ -73,9 +75,16 @@ pub struct Task<'a> {
     pub canvases: [Canvas; 2],
     pub wording: Wording<'a>,
     pub lookup: Option<Lookup<'a>>,
+    /// Whether the canvases start with sentences from the phrasebooks.
+    pub has_preface: bool,
+    pub memory: Option<&'a Memory>,
     /// The most tokens in a fill, after what the user has typed.
     pub limit: usize,
 }
+
+/// What the network found on earlier canvases. The rows of a table mostly ask the same.
+pub type Memory = Mutex<HashMap<(Canvas, usize, Effort), Vec<Hypothesis>>>;
+const REMEMBERED: usize = 256;
 
 #[derive(Default)]
 pub struct Found {
@@ -118,11 +127,15 @@ impl Task<'_> {
         Ok(Found { fills, ..Found::default() })
     }
 
-    fn beam(&self, decoder: &mut Decoder<'_>, top: usize, effort: Effort) -> Result<Found> {
-        let Self { model, canvases: [canvas, roomy], wording, lookup, .. } = self;
-        let is_demanding = wording.seams.iter().any(|seam| *seam.demand != Demand::default());
-
-        let beam = effort.beam(if is_demanding { top.max(8) } else { top });
+    /// The fills by the network alone.
+    fn unaided(
+        &self,
+        decoder: &mut Decoder<'_>,
+        top: usize,
+        effort: Effort,
+    ) -> Result<Vec<Hypothesis>> {
+        let (Self { model, canvases: [canvas, roomy], wording, .. }, beam) =
+            (self, effort.beam(top));
         let mut fills;
         if canvas == roomy || model.fills_jointly() {
             fills = decoder.beam(canvas, beam)?;
@@ -138,11 +151,36 @@ impl Task<'_> {
             decoder.cancel.check()?;
             fluency::rerank(model, wording, &mut fills)?;
         }
+        Ok(fills)
+    }
+
+    fn beam(&self, decoder: &mut Decoder<'_>, top: usize, effort: Effort) -> Result<Found> {
+        let Self { model, canvases: [canvas, _], wording, lookup, .. } = self;
+        let is_demanding = wording.seams.iter().any(|seam| *seam.demand != Demand::default());
+        let top = if is_demanding { top.max(8) } else { top };
+        // Whether a space comes before a gap shows in no token.
+        let is_plain = !is_demanding && wording.seams.iter().all(|seam| seam.spaced);
+        let memory = || self.memory.filter(|_| is_plain)?.lock().ok();
+        let key = (canvas.clone(), top, effort);
+        let known = memory().and_then(|it| it.get(&key).cloned());
+        let mut fills = known.map_or_else(|| self.unaided(decoder, top, effort), Ok)?;
+        if let Some(mut memory) = memory() {
+            if memory.len() >= REMEMBERED {
+                memory.clear();
+            }
+            memory.insert(key, fills.clone());
+        }
         let mut unaided = Vec::new();
         if let Some(lookup) = lookup {
             decoder.cancel.check()?;
             unaided.clone_from(&fills);
-            phrasing::rerank(lookup, &model.vocabulary, decoder, (canvas, wording), &mut fills)?;
+            phrasing::rerank(
+                (lookup, self.has_preface),
+                &model.vocabulary,
+                decoder,
+                (canvas, wording),
+                &mut fills,
+            )?;
         }
         // What the user has ruled out leaves its probability to the rest.
         let total = log_sum(fills.iter().map(|fill| fill.log_probability));

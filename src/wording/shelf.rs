@@ -30,6 +30,8 @@ struct Sentence {
     byte: u32,
     /// The line that its passage starts on.
     line: u32,
+    /// Whether a blank cuts it short, or has its start.
+    is_torn: bool,
 }
 
 /// A shelf as one document sees it.
@@ -57,15 +59,23 @@ impl Shelf {
             if index == 0 {
                 self.book.push(".");
             }
-            let mut length = 0;
+            let (mut length, first) = (0, self.sentences.len());
             for (at, word) in placed_words(part) {
                 if length == 0 {
                     let (place, byte) = (self.book.end() as u32, (self.prose.len() + at) as u32);
-                    self.sentences.push(Sentence { place, byte, line: line as u32 });
+                    self.sentences.push(Sentence {
+                        place,
+                        byte,
+                        line: line as u32,
+                        is_torn: index > 0 && self.sentences.len() == first,
+                    });
                 }
                 self.book.push(word);
                 let ends = matches!(word, "." | "?" | "!") && part[at + 1..].starts_with(' ');
                 length = if ends { 0 } else { (length + 1) % LONGEST_SENTENCE };
+            }
+            if let Some(last) = self.sentences[first..].last_mut() {
+                last.is_torn |= length > 0 && index + 1 < parts.len();
             }
             self.book.end_line();
             self.prose.push_str(part);
@@ -116,7 +126,7 @@ impl Shelved {
     }
 }
 
-/// The sentences that share the most and the rarest of some words, each of which has a weight. They
+/// The whole sentences that share the most and the rarest of some words, each of which has a weight. They
 /// come best first, with their likeness from 0 to about 1.
 pub fn most_alike<'a>(shelves: &'a [Shelved], words: &[(String, f64)]) -> Vec<(&'a str, f64)> {
     let total: usize = shelves.iter().map(|it| it.shelf.sentences.len()).sum();
@@ -131,6 +141,7 @@ pub fn most_alike<'a>(shelves: &'a [Shelved], words: &[(String, f64)]) -> Vec<(&
             let shown = places.filter(|it| !own.hidden.iter().any(|range| range.contains(it)));
             let mut sentences = Vec::from_iter(shown.filter_map(|it| own.shelf.sentence_at(it)));
             sentences.dedup();
+            sentences.retain(|&it| !own.shelf.sentences[it].is_torn);
             sentences.into_iter().for_each(|it| *scores.entry((index, it)).or_default() += score);
         }
     }
@@ -152,7 +163,7 @@ mod tests {
         let mut shelf = Shelf::default();
         for (name, text) in [
             (Some("a.md"), "\n\nFeed the cat. Then drain the boiler at night."),
-            (None, "The boiler is ___ in the cellar."),
+            (None, "Drain the boiler ___ in the cellar. The boiler is old."),
         ] {
             let found =
                 blanks::find(text, blanks::Format::Text, &blanks::Rules::default()).unwrap();
@@ -167,7 +178,7 @@ mod tests {
         let words = ["the", "drain", "boiler"].map(|it| (it.to_owned(), 1.0));
         let best = |shelved| most_alike(&[shelved], &words)[0].0.to_owned();
         assert_eq!(best(shelved()), "Then drain the boiler at night.");
-        assert_eq!(best(shelved().without(|name| name == "a.md")), "The boiler is");
+        assert_eq!(best(shelved().without(|name| name == "a.md")), "The boiler is old.");
     }
 
     #[test]

@@ -18,7 +18,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{
     Cloze, Demand, Effort, Slot, Surroundings,
     constraint::{Lexicon, Seam, Shape, Wording},
-    search::{Search, Task},
+    search::{Memory, Search, Task},
     window::Tokens,
 };
 use crate::{
@@ -64,6 +64,7 @@ pub struct Writer {
     lexicon: Lexicon,
     limit: usize,
     always_spaced: bool,
+    memory: Memory,
     pub(super) opposites: Mutex<Opposites>,
     /// For revising: the tokens that are whole words.
     pub(super) shapes: OnceLock<Vec<Option<Shape>>>,
@@ -77,7 +78,15 @@ impl Writer {
         let limit = LIMITS[usize::from(lexicon.is_by_character())]
             .min(model.manifest.architecture.window() - 2);
         let (always_spaced, shapes) = (lexicon.is_always_spaced(), OnceLock::new());
-        Ok(Self { model, lexicon, limit, always_spaced, opposites: Mutex::default(), shapes })
+        Ok(Self {
+            model,
+            lexicon,
+            limit,
+            always_spaced,
+            memory: Mutex::default(),
+            opposites: Mutex::default(),
+            shapes,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -124,6 +133,8 @@ impl Writer {
         search: Search,
         cancel: &Cancel,
     ) -> Result<Vec<Candidate>> {
+        // A case is timed, so it is never answered from memory.
+        let memory = (!surroundings.shelves.is_empty()).then_some(&self.memory);
         // Only a pretrained encoder has seen more than a paragraph, and every token takes time.
         let reads_on = matches!(self.model.manifest.architecture, Architecture::Adapter(_))
             && search != Search::Beam(Effort::Low);
@@ -170,8 +181,8 @@ impl Writer {
                 let lookup =
                     surroundings.look_up(self.model.phrasebook.as_ref(), cloze, gap, previous);
                 let lookup = Some(lookup).filter(|it| gaps.len() == 1 && !it.0.is_empty());
-                let task =
-                    Task { model: &self.model, canvases, wording, lookup, limit: self.limit };
+                let (model, limit, has_preface) = (&*self.model, self.limit, !preface.is_empty());
+                let task = Task { model, canvases, wording, lookup, has_preface, memory, limit };
                 let found = task.search(keep, search, &mut rng, cancel)?;
                 let rivals = |gap: usize| {
                     found.rivals().map(|(fill, it)| (self.render(&fill.canvas, gap), it)).collect()

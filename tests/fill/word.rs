@@ -191,13 +191,13 @@ fn a_file_that_cannot_be_read_is_named_and_left() {
 #[test]
 #[ignore = "needs LibreOffice"]
 fn libreoffice_reads_what_was_filled() {
+    let hidden = regex::Regex::new(r"(?s)<text:tracked-changes.*?</text:tracked-changes>|<office:annotation .*?</office:annotation>|<[^>]*>").unwrap();
     for flags in [&[][..], &["--track-changes"]] {
         let (folder, _) = filled(&(form() + &bill()), LISTS, flags);
         let profile = format!("-env:UserInstallation=file://{}", folder.path("profile").display());
         let convert = [&profile, "--headless", "--convert-to", "fodt", "out.docx"];
         run(Command::new("soffice").args(convert).current_dir(&folder.0)).text();
         let xml = fs::read_to_string(folder.path("out.fodt")).unwrap();
-        let hidden = regex::Regex::new(r"(?s)<text:tracked-changes.*?</text:tracked-changes>|<office:annotation .*?</office:annotation>|<[^>]*>").unwrap();
         let words = hidden.replace_all(&xml, "");
         for expected in [
             "Quill &amp; &lt;Sons&gt;, at",

@@ -1,6 +1,7 @@
 /** Runs the language server, and passes on what it says. */
 
 import { homedir } from "node:os";
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { advanceAfterCompletion } from "./completion";
@@ -22,15 +23,11 @@ const extensions: lsp.StaticFeature = {
   getState: (): lsp.FeatureState => ({ kind: "static" }),
 };
 
-/** A new server hears of hidden documents first, and a request could overtake the opening of its own. */
-const opening = new WeakMap<vscode.TextDocument, Promise<void>>();
+/** How often, and after how many milliseconds, a request is repeated that overtook its document. */
+const RETRIES = 25;
+const PAUSE = 200;
 
 const middleware: lsp.Middleware = {
-  didOpen: (document, next): Promise<void> => {
-    const sent = next(document);
-    opening.set(document, sent);
-    return sent;
-  },
   workspace: {
     configuration: (params): lsp.LSPAny[] => params.items.map(serverSettings),
     // `configure` does this. The client's own message fails aloud when the change restarts the server.
@@ -93,15 +90,26 @@ export class Server implements vscode.Disposable {
     range?: vscode.Range,
     more?: Omit<P, keyof RangeParams>,
   ): Promise<R> {
-    const client = await this.running();
-    await opening.get(document);
-    // Notes that were edited a moment ago must count.
-    await this.unsaved.send();
-    return client.sendRequest(request.method, {
-      textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document),
-      range: range && client.code2ProtocolConverter.asRange(range),
-      ...more,
-    });
+    for (let attempt = 0; ; attempt++) {
+      const client = await this.running();
+      // Notes that were edited a moment ago must count.
+      await this.unsaved.send();
+      try {
+        return await client.sendRequest(request.method, {
+          textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document),
+          range: range && client.code2ProtocolConverter.asRange(range),
+          ...more,
+        });
+      } catch (error) {
+        // A new server hears of the open documents one by one, and a restart cuts a request off.
+        const isEarly =
+          String(error).includes("is not open for editing") && vscode.languages.match(documentSelector(), document) > 0;
+        if (attempt === RETRIES || !(isEarly || client !== this.client)) {
+          throw error;
+        }
+        await setTimeout(PAUSE);
+      }
+    }
   }
 
   dispose(): void {

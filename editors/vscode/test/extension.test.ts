@@ -315,15 +315,8 @@ test("settings change live, and an untitled document is filled after a restart",
   code.write(".vscode/settings.json", JSON.stringify({ "lacuna.severity": "error" }));
   await code.page.locator(".squiggly-error").first().waitFor();
   await code.command("Lacuna: Restart the Server");
-  // The restart has no sign of its end, and a fill that it cuts off is lost.
-  const filled = code.page.locator(".view-line", { hasText: /^Thank\syou\svery\smuch\.$/ });
-  await code.until(async () => {
     await code.command("Lacuna: Fill the Selection or Paragraph");
-    return filled.waitFor({ timeout: 10_000 }).then(
-      () => true,
-      () => false,
-    );
-  });
+  await code.sees(".view-line", /^Thank\syou\svery\smuch\.$/);
   await code.command("Lacuna: Show Logs");
   await code.sees(".output-view .view-line", /loaded/);
 });

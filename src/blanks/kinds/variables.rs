@@ -33,7 +33,7 @@ pub(super) fn find(markup: &Markup, rules: &Rules, blanks: &mut Vec<Blank>) {
         // Code shows the variables of other programs.
         let is_code = matches!(role, Role::Code | Role::Literal);
         let is_read = if is_code {
-            has_key && sign == "*" || rules.verbatim && has_key
+            has_key && (sign == "*" || rules.verbatim)
         } else {
             role == Role::Prose || role.is_verbatim()
         };

@@ -40,7 +40,7 @@ impl Finished<'_> {
         as_template: Option<bool>,
         save: impl FnOnce(&[edit::Stretch], Saving) -> Result<T>,
     ) -> Result<T> {
-        let origins = self.tracks_changes.then(|| self.outcome.origins()).unwrap_or_default();
+        let origins = if self.tracks_changes { self.outcome.origins() } else { Default::default() };
         let remark = |edit: &Edit| {
             // The items of a list are written one by one.
             let whole = || {

@@ -163,7 +163,8 @@ impl Runs<'_, '_> {
         let is_dark = |rgb: u32| 3 * (rgb >> 16) + 6 * (rgb >> 8 & 0xFF) + (rgb & 0xFF) < 1280;
         let is_mark = |property: &Element| {
             let value = property.attribute("val").unwrap_or_default();
-            let is_grey = |rgb: u32| rgb % 0x010101 == 0 && (0x50..0xE0).contains(&(rgb & 0xFF));
+            let is_grey =
+                |rgb: u32| rgb.is_multiple_of(0x010101) && (0x50..0xE0).contains(&(rgb & 0xFF));
             match property.name() {
                 "rPrChange" | "ins" | "del" | "moveFrom" | "moveTo" => true,
                 "rStyle" => value == self.placeholder_style,

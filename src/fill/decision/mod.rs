@@ -153,10 +153,13 @@ impl<'a> Decider<'a> {
                 if let Some(choice) =
                     self.choice(blank).filter(|_| form.is_none() && formed(&value).is_empty()) =>
             {
-                Decision::Leave(Reason::NoOption(value, choice.options.join(", ")), Vec::new())
+                Decision::Leave(
+                    Reason::NoOption(value.into(), choice.options.join(", ")),
+                    Vec::new(),
+                )
             }
             Decision::Copy(value) => settled(formed(&value))
-                .unwrap_or(Decision::Leave(Reason::OtherForm(value.clone()), vec![value])),
+                .unwrap_or(Decision::Leave(Reason::OtherForm(value.clone().into()), vec![value])),
             Decision::Leave(reason, values) => {
                 let mut all: Vec<Value> = Vec::new();
                 for value in values.iter().flat_map(formed) {
