@@ -52,9 +52,12 @@ def main(binary: str) -> None:
         print(f"| Five fills in a passage of {words} words | {ms:.0f} ms |")
 
     for blanks in (10, 100):
-        seconds, megabytes, _ = run(fill, "\n\n".join(SENTENCES * (blanks // len(SENTENCES))))
-        peak = max(peak, megabytes)
-        print(f"| A document of {blanks} blanks, from process start | {seconds:.1f} s |")
+        # No two paragraphs are the same, since an answer would be remembered.
+        text = "\n\n".join(f"Step {it}: {SENTENCES[it % len(SENTENCES)]}" for it in range(blanks))
+        for effort in ("normal", "low"):
+            seconds, megabytes, _ = run([*fill, "--effort", effort], text)
+            peak = max(peak, megabytes)
+            print(f"| A document of {blanks} blanks, `--effort {effort}` | {seconds:.1f} s |")
     print(f"| Peak resident memory in all of these | {peak:.0f} MB |")
 
 

@@ -53,6 +53,11 @@ impl Field {
         format!("{}: {}", keys.join(" "), self.text)
     }
 
+    /// Whether it belongs to one item of a list.
+    pub fn is_in_record(&self) -> bool {
+        self.path.iter().any(|key| key.parse::<usize>().is_ok())
+    }
+
     /// Whether the text only says that the value is not known yet.
     pub fn is_unknown(&self) -> bool {
         let text = self.text.as_str();

@@ -102,11 +102,10 @@ impl<'a> Names<'a> {
             with_key(&spellings, &sources.collect::<Vec<_>>())?;
 
         // A key of its own outranks those inside the records of a list.
-        let is_in_record =
-            |field: &&Field| field.path.iter().any(|key| key.parse::<usize>().is_ok());
-        if !found.iter().all(is_in_record) {
-            found.retain(|field| !is_in_record(field));
+        if !found.iter().all(|field| field.is_in_record()) {
+            found.retain(|field| !field.is_in_record());
         }
+
         if self.is_variable && found.iter().any(|field| field.path.is_empty()) {
             found.retain(|field| field.path.is_empty() || field.standing != Standing::Data);
         }

@@ -56,8 +56,8 @@ impl Notes {
             excerpts.extend(source.excerpts);
         }
         let is_corrected = |it: &Field| {
-            let is_in_record = it.path.iter().any(|key| key.parse::<usize>().is_ok());
-            !is_in_record && it.names().any(|name| corrected.contains(&Label::new(&name).loose()))
+            !it.is_in_record()
+                && it.names().any(|name| corrected.contains(&Label::new(&name).loose()))
         };
         for source in values.into_iter().chain(files.iter().map(|(name, it)| read::notes(name, it)))
         {

@@ -113,7 +113,8 @@ impl Equation {
     }
 
     fn of_a_bill(names: &[&str]) -> Option<Self> {
-        static OTHER: LazyLock<Regex> = pattern!(r"(?i)discount|tax|vat|gst|%");
+        static OTHER: LazyLock<Regex> =
+            pattern!(r"(?i)disc|tax|vat|gst|%|rooms|people|persons|guests|per \d");
         let result = amount(names).filter(|_| all(names, &OTHER).is_empty())?;
         let price = all(names, &PRICE)
             .pop()
@@ -122,14 +123,22 @@ impl Equation {
             all(names, &COUNT).into_iter().filter(|it| ![result, price].contains(it)),
         );
         let [count] = counts[..] else { return None };
-        Some(Self { operation: Operation::Product, operands: [count, price], result })
+        // Hours are not paid at a daily rate.
+        let periods = [&["hour", "hr"][..], &["day", "daily"], &["week"], &["month"]];
+        let [counted, priced] = [count, price].map(|it| {
+            periods
+                .iter()
+                .position(|all| all.iter().any(|word| names[it].to_lowercase().contains(word)))
+        });
+        let agree = counted.zip(priced).is_none_or(|(a, b)| a == b);
+        agree.then_some(Self { operation: Operation::Product, operands: [count, price], result })
     }
 
     fn of_a_shift(names: &[&str]) -> Option<Self> {
         static START: LazyLock<Regex> = pattern!(r"(?i)\b(?:start|from|in|began)\b");
         static END: LazyLock<Regex> = pattern!(r"(?i)\b(?:end|finish|to|until|out)\b");
         static LENGTH: LazyLock<Regex> = pattern!(r"(?i)\b(?:hours|hrs|minutes|duration)\b");
-        static OTHER: LazyLock<Regex> = pattern!(r"(?i)break|lunch|overtime");
+        static OTHER: LazyLock<Regex> = pattern!(r"(?i)break|lunch|meal|overtime");
         let found = [&START, &END, &LENGTH, &OTHER].map(|it| all(names, it));
         let [&[start], &[end], &[result], &[]] = found.each_ref().map(Vec::as_slice) else {
             return None;

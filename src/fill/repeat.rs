@@ -21,7 +21,8 @@ use crate::{
 static NUMBER: LazyLock<Regex> = pattern!(r"^[ \t|]*(\d+)(?:[.)] |\.? *\|)");
 
 /// What bills call their columns, in the loose spelling of labels.
-const SYNONYMS: [&[&str]; 3] = [
+const SYNONYMS: [&[&str]; 4] = [
+    &["amount", "total", "line total"],
     &["qty", "quantity", "units", "count"],
     &["rate", "price", "price unit", "cost unit"],
     &["item", "description", "product", "service", "name"],
@@ -158,11 +159,15 @@ fn records(
         } else {
             matched >= 2 && 2 * matched >= names.len()
         };
-        fits.then_some(((matched, is_named), records))
+        // A record may have a discount or a break that the line does not show.
+        let mut keys =
+            list.children.iter().flat_map(|(_, it)| &it.children).flat_map(|it| words(&it.0));
+        let is_reduced = keys.any(|it| ["discount", "break", "lunch"].contains(&&*it));
+        fits.then_some(((matched, is_named), (records, is_reduced)))
     };
     let mut fitting = Vec::from_iter(lists.iter().filter_map(fit));
     fitting.sort_by_key(|(rank, _)| *rank);
-    let ((_, is_named), mut records) =
+    let ((_, is_named), (mut records, is_reduced)) =
         fitting.pop().filter(|best| fitting.last().is_none_or(|next| next.0 < best.0))?;
     let has_own_key = |names: &Vec<String>| {
         names.iter().any(|name| {
@@ -185,7 +190,7 @@ fn records(
             Equation::of(&Vec::from_iter(names.iter().map(|it| it.first().map_or("", |it| it))))
         }
     };
-    if let Some(Equation { operation, operands, result }) = equation {
+    if let Some(Equation { operation, operands, result }) = equation.filter(|_| !is_reduced) {
         let named = names[result].iter().flat_map(|it| words(it)).find_map(|it| Unit::of(&it));
         let setting =
             Setting { unit: named.filter(|it| it.kind == "time").map(|it| it.name), today: None };

@@ -10,7 +10,7 @@ static TITLE: LazyLock<Regex> = pattern!(
 static PARTICLE: LazyLock<Regex> =
     pattern!(r"(?i)^(?:al|bin|d[aeiou]|d[ao]s|de[lnr]|della|el|l[ae]|te[nr]|v[ao]n)$");
 static NO_PERSON: LazyLock<Regex> = pattern!(
-    r"\b(?:and|Ltd|Limited|Inc|LLC|LLP|GmbH|Corp|Co|PLC|Group|Team|Traders|Trading|Partners|Associates|Services|Solutions|Systems|Studios?|Holdings|Industries|Company|Foundation|University|Council|Bank)\b"
+    r"\b(?:and|Ltd|Limited|Inc|LLC|LLP|GmbH|Corp|Co|PLC|Group|Team|Traders|Trading|Partners|Associates|Services|Solutions|Systems|Studios?|Holdings|Industries|Company|Foundation|University|Council|Bank|Manager|Officer|Director|Department)\b"
 );
 /// Common family names of the countries where that comes first.
 static FAMILY_FIRST: LazyLock<Regex> = pattern!(

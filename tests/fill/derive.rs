@@ -45,6 +45,12 @@ fn a_value_follows_from_keys() {
             "[Discount amount]; [VAT]; [Total]; [Balance due]",
             "$10; $18; $108; $78",
         ),
+        ("total: $120\nvat: $20\ndeposit: $30", "{{balance due}}", "$90"),
+        (
+            "expenses: [{what: Taxi, amount: $20}, {what: Inn, amount: $150}]",
+            "{{total expenses}}",
+            "$170",
+        ),
         ("fee: $5,000\ndeposit: 30%", "[Deposit amount]; [Balance due]", "$1,500; $3,500"),
         (
             "monthly rent: $1,250.50\nterm: 6 months\nlate fee: 10% of the monthly rent",
@@ -127,6 +133,16 @@ fn keys_that_leave_a_doubt_derive_nothing() {
         ("subtotal: $100\nshipping: $5\nvat rate: 20%", "VAT"),
         ("subtotal: $100\nvat rate: 20%\ninsurance: $9", "Total"),
         ("hours: 10\nrate: $400 per day", "Amount"),
+        ("days: 3\nfee: $1,500", "Total"),
+        ("nights: 3\nrate: $100\nrooms: 2", "Total"),
+        ("total: $120\nvat: $20", "Grand total"),
+        ("subtotal: $100\ndiscount: -$10", "Total"),
+        ("subtotal: $100\nvat: 20%\nshipping: TBD", "Total"),
+        ("price: $120\nvat: 20% included", "Total"),
+        ("rent increase: $50", "Rent in words"),
+        ("first name: Ada\nlast name: Quill", "Project name"),
+        ("start date: 1 March 2027\nterm: 12 months", "Bill to"),
+        ("guests: Ada Quill, CEO, Bo Smith, CFO", "Number of guests"),
         ("start time: '09:00'\nend time: '17:30'", "Number of nights"),
     ] {
         // Only the reader is left to ask, and there is none.
@@ -138,11 +154,11 @@ fn keys_that_leave_a_doubt_derive_nothing() {
 fn a_bill_repeats_and_its_total_reaches_the_text() {
     let template = "| Description | Qty | Price | Amount |\n|-|-|-|-|\n| [Description] | [Qty] | [Price] | [Amount] |\n\
         | Total excl. VAT | | | [Net] |\n| VAT ([VAT rate]) | | | [VAT] |\n| Total | | | [Total] |\n\n\
-        Please pay [Total] ([Total in words]).\n";
+        Please pay [Total] ([Total in words]), of which [Balance] is left.\n";
     let yaml = "vat_rate: 20%\ndeposit: $30\nitems:\n- {item: Desk, quantity: 2, unit_price: $50}\n- {item: Lamp, quantity: 1, unit_price: $20}";
     let expected = "| Description | Qty | Price | Amount |\n|-|-|-|-|\n| Desk | 2 | $50 | $100 |\n| Lamp | 1 | $20 | $20 |\n\
         | Total excl. VAT | | | $120 |\n| VAT (20%) | | | $24 |\n| Total | | | $144 |\n\n\
-        Please pay $144 (one hundred forty-four dollars).\n";
+        Please pay $144 (one hundred forty-four dollars), of which $114 is left.\n";
     assert_eq!(from_yaml("t.md", template, yaml).text(), expected);
 }
 

@@ -39,6 +39,7 @@ fn each_dialect_is_evaluated_with_our_escaping() {
         ),
         ("{{#team}}{{name}}{{#note}} ({{note}}){{/note}};{{/team}}", "Bo (away);Cy;"),
         ("{% for p in team limit: 1 %}{{ p.name }}{% endfor %}{% if country %}!{% endif %}", "Bo!"),
+        ("{{ 'Y' if vip else 'N' }}", "N"),
         ("{{#each team as |it|}}{{it.name}}{{/each}}", "BoCy"),
         ("{% raw %}{{ price }}{% endraw %}", "{% raw %}{{ price }}{% endraw %}"),
     ] {

@@ -56,7 +56,8 @@ fn spell(text: &str, format: Format, blank: &Blank, fill: &str) -> Option<String
 
 /// With plain line ends, and without empty lines or control characters.
 fn printable(fill: &str) -> String {
-    let lines = fill.split(['\n', '\r', '\u{2028}', '\u{2029}']).filter(|line| !line.is_empty());
+    let lines =
+        fill.split(['\n', '\r', '\u{B}', '\u{2028}', '\u{2029}']).filter(|line| !line.is_empty());
     let printable = |line: &str| line.replace('\t', " ").replace(char::is_control, "");
     lines.map(printable).collect::<Vec<_>>().join("\n")
 }

@@ -18,7 +18,7 @@ static SUPPLIED: Words =
 pub(super) fn variables(text: &str) -> HashSet<&str> {
     let binding = |at: usize| {
         let tag = &text[at + 2..text.floor_char_boundary(at + 80)];
-        let mut words = tag.split([' ', '-', '=', ',']).filter(|word| !word.is_empty());
+        let mut words = tag.split([' ', '\u{A0}', '-', '=', ',']).filter(|word| !word.is_empty());
         words.next().filter(|word| ["for", "set", "assign", "capture"].contains(word))?;
         words.next()
     };

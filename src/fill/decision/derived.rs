@@ -7,7 +7,7 @@ use crate::{
     facts::{Keyed, Label, Value},
     fill::derive::{
         self,
-        keys::Keys,
+        keys::{self, Keys},
         tables::{self, Formula, Operand},
     },
     fill::working::calculated,
@@ -72,8 +72,10 @@ impl<'a> Decider<'a> {
         let keyed =
             |name: &String| self.document.keyed_as(blank, name).filter(|it| !it.values.is_empty());
         let [names, addressees] = self.wholes(blank, names);
-        let mut others = addressees.iter().filter_map(keyed);
-        names.iter().find_map(keyed).or_else(|| others.next().filter(|_| others.next().is_none()))
+        let mut all =
+            names.iter().find_map(keyed).into_iter().chain(addressees.iter().filter_map(keyed));
+        let first = all.next()?;
+        all.all(|other| other.values[0].text == first.values[0].text).then_some(first)
     }
 
     /// The value of the one other blank that has the whole of this one's, or that is the same total.
@@ -122,12 +124,32 @@ impl<'a> Decider<'a> {
         Ok(Some(value).filter(|it| !is_in_words || Amount::parse(&it.text).is_some()))
     }
 
+    /// The total of the table above a blank that asks for the balance, less the deposit.
+    fn balance(&mut self, blank: usize) -> Result<Option<Value>> {
+        let (document, total) = (self.document, ["total".to_owned()]);
+        if !document.name(blank).is_some_and(|it| keys::is_balance(&Label::new(&it).words)) {
+            return Ok(None);
+        }
+        // A table may have taken the deposit off already.
+        let above = &document.text()[..document.blanks()[blank].range.start];
+        let is_paid =
+            above.lines().any(|it| it.starts_with('|') && it.to_lowercase().contains("deposit"));
+        let is_summed = (0..blank)
+            .rev()
+            .take(NEAR)
+            .any(|it| tables::formula(document, self.repeats(), it).is_some());
+        let total = if is_summed && !is_paid { self.by_other_blank(blank, &total)? } else { None };
+        Ok(total.and_then(|it| self.keys(blank).balance(it)))
+    }
+
     /// What a table's layout makes of the one of these blanks that is a total or an amount.
     pub(super) fn by_table(&mut self, linked: &[usize]) -> Result<Option<Decision>> {
         let document = self.document;
         let mut formulas =
             linked.iter().filter_map(|&it| tables::formula(document, self.repeats(), it));
-        let (Some(formula), None) = (formulas.next(), formulas.next()) else { return Ok(None) };
+        let (Some(formula), None) = (formulas.next(), formulas.next()) else {
+            return Ok(self.balance(linked[0])?.map(Decision::Copy));
+        };
         Ok(settled(self.work_out(formula, linked[0])?))
     }
 

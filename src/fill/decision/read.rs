@@ -111,7 +111,7 @@ impl Decider<'_> {
             let is_pattern = |it: Columns| {
                 it.row().cells.iter().all(|it| !self.document.blanks_in(it).is_empty())
             };
-            own.is_some_and(|it| it.path.iter().any(|key| key.parse::<usize>().is_ok()))
+            own.is_some_and(|it| it.is_in_record())
                 && Columns::at(self.document, at).is_some_and(is_pattern)
         };
         let reason = match values.first() {

@@ -35,8 +35,7 @@ pub fn is_only_an_input(document: &Document, blank: usize, value: &Value) -> boo
     if Amount::parse(&value.text).is_some_and(|it| it.is_percentage()) {
         let at = document.blanks()[blank].range.start;
         return frame.lead_in().len() < frame.before.len()
-            || Columns::at(document, at)
-                .is_some_and(|it| it.of(at) == it.amount() && it.rows[0].cells.len() > 2)
+            || Columns::at(document, at).is_some_and(|it| it.of(at) == it.amount())
             || asks_for("amount") && !value.excerpt.contains("amount");
     }
     if asks_for("total") && value.excerpt.starts_with("subtotal: ") {

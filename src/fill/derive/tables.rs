@@ -19,13 +19,15 @@ static TOTAL: LazyLock<Regex> = pattern!(
 static SUBTOTAL: LazyLock<Regex> =
     pattern!(r"\bsub ?total\b|^total (?:excl\w*|ex|before) |^net(?: total| amount)?$");
 /// A row that only tells what the others hold.
-static INCLUDED: LazyLock<Regex> = pattern!(r"^(?:of which|includ|incl\b)|^(?:vat|tax|gst) incl");
+static INCLUDED: LazyLock<Regex> =
+    pattern!(r"^(?:of which|includ|incl\b)|^(?:vat|tax|gst)\b.*\bincl");
 static DEDUCTION: LazyLock<Regex> = pattern!(
-    r"^less\b|^discount\b(?: on .*| applied)?$| discount$|^(?:(?:amount|deposit|payments?|already) )*(?:paid|received)(?: to date)?$|^(?:credit|credit note|rebate|refund)$"
+    r"^less\b|^discount\b(?: on .*| applied)?$| discount$|^(?:(?:amount|deposit|payments?|already) )*(?:paid|received)(?: to date)?$|^(?:(?:service |account )?credit|credit note|rebate|refund|coupon|voucher|trade in|down payment|(?:cash )?advance)$|\bwithh(?:eld|olding)\b"
 );
 static SURCHARGE: LazyLock<Regex> = pattern!(
     r"^(?:plus )?(?:(?:sales|state|local) )?(?:vat|tax|gst|hst|pst|tip|gratuity|service|shipping|delivery|postage|freight|handling|contingency)\b"
 );
+static TAX: LazyLock<Regex> = pattern!(r"\b(?:vat|tax|gst|hst|pst)\b");
 static PERCENTAGE: LazyLock<Regex> = pattern!(r"\d+(?:[.,]\d+)? ?%");
 /// Under a table, so many lines such as `Total: ___` belong to it.
 const MAX_FOOTERS: usize = 5;
@@ -85,8 +87,11 @@ pub fn formula(document: &Document, repeats: &[Repeat], blank: usize) -> Option<
     };
     let operands = |cell: &Range<usize>| operands(document, repeats, cell);
     let is_sum = |name: &str| TOTAL.is_match(name) || SUBTOTAL.is_match(name);
-    let own_name = Some(name(own)).filter(|it| !INCLUDED.is_match(it))?;
-    let above = Vec::from_iter(above.iter().filter(|it| !INCLUDED.is_match(&name(it))));
+    let is_included = |line: &Line| {
+        INCLUDED.is_match(&text[line.name.clone()].trim_matches([' ', '*', '|']).to_lowercase())
+    };
+    let own_name = Some(name(own)).filter(|_| !is_included(own))?;
+    let above = Vec::from_iter(above.iter().filter(|it| !is_included(it)));
     // What the lines above come to. After a sum, each must say whether it adds or takes off.
     let sum = |stops_at_sum: bool| {
         let (mut all, mut is_summed, mut is_plain) = (Vec::new(), false, true);
@@ -110,7 +115,13 @@ pub fn formula(document: &Document, repeats: &[Repeat], blank: usize) -> Option<
         (is_plain || !is_summed).then_some(all)
     };
     if is_sum(&own_name) && table.adds_up(column) && table.rows[0].cells.len() > 1 {
-        let all = sum(SUBTOTAL.is_match(&own_name))?;
+        // A net sum may be before tax or after it, and a deposit may be paid or still to pay.
+        let is_unclear = |name: String| match SUBTOTAL.is_match(&own_name) {
+            true => !own_name.contains("sub") && TAX.is_match(&name),
+            false => name == "deposit" && (own_name.contains("due") || own_name.contains("pay")),
+        };
+        let all = sum(SUBTOTAL.is_match(&own_name))
+            .filter(|_| !above.iter().map(|it| name(it)).any(is_unclear))?;
         // A form of keys and values has a `Total` too, but no column of amounts.
         let is_column = table.amount() == Some(column)
             || table.rows[0].cells.len() > 2

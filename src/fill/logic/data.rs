@@ -30,6 +30,8 @@ pub struct Data {
     calculates: bool,
     /// Whether the code compares with figures in quotes, so that whole numbers stay text too.
     quotes_figures: bool,
+    /// Whether it tests values, and never treats `no` as a word, so that `no` is false.
+    tests_flags: bool,
     log: Arc<Mutex<Log>>,
 }
 
@@ -37,12 +39,17 @@ impl Data {
     /// `code` is what is to be evaluated.
     pub fn new(trees: Vec<Arc<Tree>>, code: &str) -> Self {
         static QUOTED: LazyLock<Regex> = pattern!(r#"= *["']\d+["']"#);
+        static TEST: LazyLock<Regex> = pattern!(r" if |select|reject|where");
+        static WORD: LazyLock<Regex> =
+            pattern!(r#"["'][Nn]o["']|~|\| *(?:up|low|down|capital|title|append|prepend)"#);
+        let tests_flags = TEST.is_match(code) && !WORD.is_match(code);
         let quotes_figures = QUOTED.is_match(code);
         Self {
             trees,
             list: None,
             calculates: super::translate::calculates(code),
             quotes_figures,
+            tests_flags,
             log: Arc::default(),
         }
     }
@@ -60,6 +67,7 @@ impl Data {
         let number = self.calculates.then(|| Amount::parse(text)).flatten().filter(is_figure);
         let typed = match (text.parse::<i64>(), number) {
             _ if let Ok(flag) = text.parse::<bool>() => flag.into(),
+            _ if self.tests_flags && ["no", "No"].contains(&text) => false.into(),
             (Ok(_), _) if self.quotes_figures => text.into(),
             (Ok(whole), _) if whole.to_string() == text => whole.into(),
             (_, Some(amount)) => f64::try_from(amount.number).map_or(text.into(), Value::from),

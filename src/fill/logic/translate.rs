@@ -243,7 +243,7 @@ pub fn expression(text: &str, in_section: bool) -> String {
 /// Whether an expression calculates, so that `1.50` and `$5` are numbers to it.
 pub fn calculates(jinja: &str) -> bool {
     static SIGN: LazyLock<Regex> = pattern!(
-        r"[*/+<>]| - |\.format\(|[=!]= *-?\d|\| *(?:round|sum|abs|int|float|format|min|max|plus|minus|times|divided_by|modulo|ceil|floor)\b"
+        r"[*/+<>]| - |\.format\(|[=!]= *-?\d|\| *(?:round|sum|_?sort|abs|int|float|format|min|max|plus|minus|times|divided_by|modulo|ceil|floor)\b"
     );
     let code =
         STRING.find_iter(jinja).map(|it| it.as_str()).filter(|it| !it.starts_with(['"', '\'']));

@@ -2,7 +2,7 @@
 
 use super::{Keys, has, is_in};
 use crate::{
-    facts::{Making, Tree, Value, words},
+    facts::{Field, Making, Tree, Value, words},
     values::{Amount, Operation},
 };
 
@@ -30,16 +30,37 @@ impl Keys<'_> {
                 vec![self.take(key)],
             ));
         };
-        let first = |item: &Tree| {
-            item.field().or_else(|| item.children.first()?.1.field()).map(|it| it.value(1.0))
+        let fields = |item: &'_ Tree| {
+            let inner = item.children.iter().filter_map(|(_, it)| it.field());
+            Vec::from_iter(item.field().into_iter().chain(inner).cloned())
         };
-        let items =
-            list.children.iter().map(|(_, item)| first(item)).collect::<Option<Vec<_>>>()?;
-        // The total of a list of figures is not their number.
-        match !is_number && items.iter().all(|it| Amount::parse(&it.text).is_some()) {
-            true => self.work_out(Operation::Sum, &items),
-            false => Some(counted(key, items.len(), items)),
+        let records = Vec::from_iter(list.children.iter().map(|(_, item)| fields(item)));
+        let figures = |record: &[Field]| {
+            Vec::from_iter(
+                record
+                    .iter()
+                    .filter(|it| Amount::parse(&it.text).is_some())
+                    .map(|it| it.value(1.0)),
+            )
+        };
+        if is_number || records.iter().all(|it| figures(it).is_empty()) {
+            let items = records
+                .iter()
+                .map(|it| Some(it.first()?.value(1.0)))
+                .collect::<Option<Vec<_>>>()?;
+            return Some(counted(key, items.len(), items));
         }
+        // The total of a list of figures is not their number. Each record must have one, and no other.
+        let is_summed = |it: &Field| {
+            it.key.parse::<usize>().is_ok() || has(&words(&it.key), "amount total cost price hours")
+        };
+        let own = |record: &Vec<Field>| match &figures(record)[..] {
+            [only] if record.iter().any(|it| it.text == only.text && is_summed(it)) => {
+                Some(only.clone())
+            }
+            _ => None,
+        };
+        self.work_out(Operation::Sum, &records.iter().map(own).collect::<Option<Vec<_>>>()?)
     }
 }
 
@@ -47,7 +68,10 @@ impl Keys<'_> {
 fn listed(text: &str) -> Option<usize> {
     let items =
         Vec::from_iter(text.split([',', ';']).flat_map(|it| it.split(" and ")).map(str::trim));
-    let is_name = |it: &&str| it.split(' ').all(|word| word.starts_with(char::is_uppercase));
+    // `CEO`, `Jr.` and `TBC` are none.
+    let is_word =
+        |word: &str| word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase);
+    let is_name = |it: &&str| it.split(' ').all(is_word) && !is_in("Jr Sr Inc Ltd", it);
     let names = items.iter().copied().filter(|it| !it.is_empty());
     Some(names.clone().count()).filter(|&count| count > 2 && names.clone().all(|it| is_name(&it)))
 }

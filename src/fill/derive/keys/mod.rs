@@ -7,6 +7,8 @@ mod times;
 
 use std::cell::Cell;
 
+pub use money::is_balance;
+
 use crate::{
     facts::{Field, Label, Making, Standing, Value, words},
     fill::{Document, working::calculated},
@@ -31,6 +33,10 @@ struct Key {
 pub struct Keys<'a> {
     document: &'a Document,
     all: Vec<Key>,
+    /// The words of the keys whose value is not known yet.
+    pending: Vec<Vec<String>>,
+    /// Whether the records of a list hold money.
+    has_listed_amounts: bool,
     setting: Setting,
     /// Whether prose may take back a key that was used.
     is_unsettled: Cell<bool>,
@@ -65,9 +71,7 @@ impl<'a> Keys<'a> {
             Vec::from_iter(answers.into_iter().map(|(name, it)| key(&name, it, Standing::Data)));
         let answered = all.len();
         let is_usable = |it: &&Field| {
-            it.standing != Standing::Doubtful
-                && !it.is_unknown()
-                && it.path.iter().all(|it| it.parse::<usize>().is_err())
+            it.standing != Standing::Doubtful && !it.is_unknown() && !it.is_in_record()
         };
         for field in
             document.fields().into_iter().flat_map(|it| &it.all).take(MOST_KEYS).filter(is_usable)
@@ -77,7 +81,14 @@ impl<'a> Keys<'a> {
             let key = key(&name, field.value(1.0), field.standing);
             all.extend(all[..answered].iter().all(|it| it.words != key.words).then_some(key));
         }
-        Self { document, all, setting, is_unsettled: Cell::new(false) }
+        let fields = || document.fields().into_iter().flat_map(|it| &it.all).take(MOST_KEYS);
+        let pending = fields()
+            .filter(|it| it.is_unknown() && !it.text.is_empty())
+            .map(|it| words(&it.key))
+            .collect();
+        let has_listed_amounts = fields()
+            .any(|it| it.is_in_record() && Amount::parse(&it.text).is_some_and(|it| it.is_money()));
+        Self { document, all, pending, has_listed_amounts, setting, is_unsettled: Cell::new(false) }
     }
 
     /// The results for a name, and whether nothing in the notes could take an input back.
@@ -108,12 +119,23 @@ impl<'a> Keys<'a> {
     }
 
     fn full_name(&self, label: &[String]) -> Option<Value> {
-        let own = subject(label, &["full name legal"]);
-        let part = |kinds: &str| {
-            let is_part =
-                |it: &Key| has(&it.words, kinds) && subject(&it.words, &[kinds, "name"]) == own;
-            self.only(|it| has(label, "name") && is_part(it))
+        let rest = |words: &[String], kinds: &str| {
+            Vec::from_iter(
+                words
+                    .iter()
+                    .filter(|it| !is_in(kinds, it) && !is_in("full name legal", it))
+                    .cloned(),
+            )
         };
+        let part = |kinds: &str| {
+            let is_name = |it: &Key| has(&it.words, "name forename firstname surname lastname");
+            let is_part = |it: &Key| {
+                has(&it.words, kinds) && is_name(it) && rest(&it.words, kinds) == rest(label, "")
+            };
+            let is_given = |it: &&Key| !is_in("n/a na none -", &it.value.text.to_lowercase());
+            self.only(|it| has(label, "name") && is_part(it)).filter(is_given)
+        };
+
         let (first, last) =
             part("first given forename firstname").zip(part("last family surname lastname"))?;
         let parts = Vec::from_iter(

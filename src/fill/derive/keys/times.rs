@@ -48,7 +48,18 @@ impl Keys<'_> {
     pub(super) fn end(&self, label: &[String]) -> Option<Vec<Value>> {
         let is_due = has(label, DUE) && !has(label, "amount total balance");
         let own = subject(label, &[END, DUE, ISSUED, "valid"]);
-        let (key, term) = (is_due || has(label, END)).then(|| self.term(&own, is_due))??;
+        let is_moment = has(
+            label,
+            "date time day deadline due by until end ends expiry expires expiration out departure",
+        );
+        let (key, term) =
+            (is_moment && (is_due || has(label, END))).then(|| self.term(&own, is_due))??;
+        // An offer's validity says nothing of when the work ends.
+        let is_expiry = has(label, "expiry expires expiration valid until")
+            && !has(label, "contract lease agreement");
+        if has(&key.words, "valid validity") && !is_expiry {
+            return None;
+        }
         let issued = || self.moment(ISSUED, &own).or_else(|| self.only(|it| it.words == ["date"]));
         let is_from_issue = is_due || has(&key.words, "valid validity");
         let start = if is_from_issue { issued() } else { self.moment(START, &own) }?;
