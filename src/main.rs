@@ -20,6 +20,7 @@ macro_rules! builtin {
 static MODELS: &[Builtin] = &[
     builtin!("lacuna-en", include_bytes!("../models/lacuna-en.safetensors")),
     builtin!("lacuna-en-any-order", lacuna_weights_en_any_order::CHECKPOINT),
+    builtin!("lacuna-en-large", lacuna_weights_en_large::CHECKPOINT),
     builtin!("lacuna-grc", lacuna_weights_grc::CHECKPOINT),
     builtin!("lacuna-style", lacuna_weights_style::CHECKPOINT),
     builtin!("lacuna-conversational", lacuna_weights_conversational::CHECKPOINT, card: "lacuna-style"),

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Decider, Decision, by_key};
 use crate::{
     blanks,
-    facts::{Keyed, Value},
+    facts::{Keyed, Value, words},
     fill::{
         Reason,
         candidates::{CALCULATED, CHOSEN, DRAFTED, LEAST, calibrated, candidates, distinct},
@@ -24,6 +24,10 @@ use crate::{
 const PLAUSIBLE: f64 = 0.15;
 /// The same for a candidate, whose confidence is calibrated.
 const RIVAL: f64 = 0.31;
+
+/// The reader's cases seldom use the template's own words, so it underrates a source that does. This
+/// factor raises the odds of such a value, if it has no rival.
+const ECHOED: f64 = 3.0;
 
 impl Decider<'_> {
     /// For a blank that wants more than a span of the notes.
@@ -94,6 +98,12 @@ impl Decider<'_> {
             !(notes.is_matched && is_cell(value)
                 || derive::is_only_an_input(self.document, blank, value))
         });
+        if values.get(1).is_none_or(|next| next.confidence < PLAUSIBLE)
+            && let Some(best) = values.first_mut().filter(|it| self.is_echoed(blank, it))
+        {
+            let odds = ECHOED * best.confidence / (1.0 - best.confidence);
+            best.confidence = odds / (1.0 + odds);
+        }
         let rivals: Vec<Value> =
             values.iter().filter(|it| it.confidence >= RIVAL).cloned().collect();
         // One sentence, said twice with different values.
@@ -130,6 +140,13 @@ impl Decider<'_> {
             _ => Reason::NotFound,
         };
         Decision::Leave(reason, values)
+    }
+
+    /// Whether the source has a value after the same three words as the blank.
+    fn is_echoed(&self, blank: usize, value: &Value) -> bool {
+        let own = words(self.document.frame(blank).before);
+        let other = value.excerpt.split_once(&value.text).map(|(before, _)| words(before));
+        own.last_chunk::<3>().zip(other).is_some_and(|(own, other)| other.ends_with(own))
     }
 
     fn is_english(&self, blank: usize, value: &Value) -> bool {

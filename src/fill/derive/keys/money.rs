@@ -113,7 +113,7 @@ impl Keys<'_> {
         {
             // Interest runs with time, and a commission is on sales.
             let is_plain = |base: &Key| {
-                !has(label, "interest") && !(has(label, "commission") && has(&base.words, "salary"))
+                !(has(label, "interest") || has(label, "commission") && has(&base.words, "salary"))
             };
             let base = || self.base().filter(|it| is_plain(it.1)).map(|it| it.0);
             self.share(key, if has(label, PAID) { self.total() } else { base() })
