@@ -52,6 +52,7 @@ fn write_some(
 ) -> Result<usize> {
     let paragraphs = Corpus::open(corpus)?;
     let gaps = Gaps {
+        marked: false,
         rate: (blanks - 1) as f64 / 20.0,
         lengths: vec![2.0, 2.0, 1.0, 1.0],
         passage_words: [LEAST_WORDS, 24],

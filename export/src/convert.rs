@@ -15,7 +15,10 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use tch::{Device, Kind};
 
-use crate::models::{self, Model};
+use crate::{
+    baselines,
+    models::{self, Model},
+};
 
 const PROSE: &str = "Before you start, make sure that the server can reach the database and that the \
     backup from last night is complete. If either check fails, stop and tell the person on call. \
@@ -37,6 +40,10 @@ pub struct Conversion<'a> {
 impl Conversion<'_> {
     pub fn run(&self) -> Result<()> {
         let checkpoint = Checkpoint::read(self.checkpoint)?;
+        ensure!(
+            !baselines::spells(&checkpoint),
+            "this baseline has no graph; run it with `lacuna-export baseline`"
+        );
         if checkpoint.is_reader() {
             return self.run_reader(&checkpoint);
         }

@@ -1,5 +1,6 @@
 //! `lacuna-export`: trains Blank Language Models and converts them to ONNX bundles.
 
+mod baselines;
 mod cases;
 mod commands;
 mod convert;
@@ -52,6 +53,8 @@ enum Command {
     Pack(commands::pack::Args),
     /// Copy a checkpoint in half precision and without the optimiser's state, for shipping
     Slim { checkpoint: PathBuf, output: PathBuf },
+    /// Print what the BERT+LM or Pythia baseline makes of texts that `lacuna eval` saved
+    Baseline { checkpoint: PathBuf, texts: PathBuf },
     /// Print cases for `lacuna eval`, cut from a held-out corpus
     Cases {
         corpus: PathBuf,
@@ -109,6 +112,11 @@ fn run(cli: Cli) -> Result<()> {
             ensure!(!in_place, "the output is the checkpoint itself, which could then not resume");
             slim.write_slim(&output)?;
         }
+        Command::Baseline { checkpoint, texts } => baselines::fill(
+            &Trained::find(&checkpoint, None)?.checkpoint,
+            &texts,
+            &mut io::stdout().lock(),
+        )?,
         Command::Cases { corpus, count, blanks, seed } => {
             cases::write(&corpus, count, blanks.into(), seed, &mut io::stdout().lock())?
         }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use lacuna_onnx::{Architecture, ClassifierSpec};
 use serde::Deserialize;
 
@@ -20,6 +20,8 @@ pub struct Recipe {
     pub name: String,
     #[serde(default = "english")]
     pub language: String,
+    /// Trains one of the systems that the paper compares with, on the encoder of `model`.
+    pub baseline: Option<Baseline>,
     pub model: Architecture,
     pub data: Data,
     /// For a model trained from scratch.
@@ -30,6 +32,14 @@ pub struct Recipe {
     /// With this table, an adapter learns to read notes, and `data` names files of cases.
     pub reader: Option<Variety>,
     pub training: Training,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Baseline {
+    BertLm,
+    Pythia,
+    Masked,
 }
 
 fn english() -> String {
@@ -101,6 +111,8 @@ pub struct Gaps {
     pub lengths: Vec<f64>,
     /// Sentences join a passage until it reaches a length drawn from this range, in words.
     pub passage_words: [usize; 2],
+    /// Each paragraph is a whole passage, and shows its own gaps, `⟦like this⟧`.
+    pub marked: bool,
 }
 
 impl Default for Gaps {
@@ -109,6 +121,7 @@ impl Default for Gaps {
             rate: 0.1,
             lengths: vec![31.0, 29.0, 17.0, 14.0, 4.0, 2.5, 1.5, 1.0],
             passage_words: [8, 36],
+            marked: false,
         }
     }
 }
@@ -247,6 +260,18 @@ impl Recipe {
                 positive.push(("model.adapter.head_width", spec.head_width as f64));
             }
         }
+        match (self.baseline, &self.model) {
+            (None, _)
+            | (Some(Baseline::Pythia), Architecture::LengthAware(_))
+            | (Some(Baseline::BertLm | Baseline::Masked), Architecture::Paper(_)) => {}
+            _ => bail!(
+                "the baseline `pythia` needs [model.length_aware], and the others [model.paper]"
+            ),
+        }
+        ensure!(
+            !self.gaps.marked || matches!(self.model, Architecture::Adapter(_)),
+            "`gaps.marked` needs [model.adapter]"
+        );
         self.check_styles()?;
         self.check_reader()?;
         for (key, value) in positive {

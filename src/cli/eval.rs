@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{ModelArgs, print, printable, search_args::SearchArgs, transfer::StyleArgs};
 use crate::{
-    eval::{self, fills, infill, perplexity, restore, transfer},
+    eval::{self, fills, infill, perplexity, probe, restore, transfer},
     project::Config,
 };
 
@@ -50,6 +50,8 @@ enum Benchmark {
     Transfer(With<transfer::Args, StyleArgs>),
     /// Perplexity against the number of orders that it is estimated from
     Perplexity(With<perplexity::Args>),
+    /// Accuracy of a linear classifier on a model's sentence vectors
+    Probe(With<probe::Args>),
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -77,6 +79,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         Some(Benchmark::Infill(With { own, models })) => infill::run(own, || load(models))?,
         Some(Benchmark::Perplexity(With { own, models })) => perplexity::run(own, || load(models))?,
+        Some(Benchmark::Probe(With { own, models })) => probe::run(own, || load(models))?,
         Some(Benchmark::Restore(With { own, models })) => {
             restore::run(own, || models.load_or(&config.restore.model, &config))?
         }

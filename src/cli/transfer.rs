@@ -8,7 +8,7 @@ use super::{ModelArgs, text_args::RewriteArgs};
 use crate::{
     cancel::Cancel,
     project::Config,
-    wording::{Transfer, Writer},
+    wording::{Considerate, Transfer, Writer},
 };
 
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct StyleArgs {
-    /// The style to write in: conversational, formal, or one that lacuna.toml names
+    /// The style to write in: considerate, conversational, formal, or one that lacuna.toml names
     #[arg(long, value_name = "STYLE")]
     pub to: String,
     /// The model that tells the styles apart; --model is the one that writes
@@ -46,7 +46,13 @@ impl StyleArgs {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     args.rewrite.run(|selection, config| {
+        let StyleArgs { to, classifier, model } = &args.style;
+        if classifier.is_none() && config.transfer.clone().unwrap_or_default().is_considerate(to) {
+            let writer = model.load_or(Considerate::WRITER, config)?;
+            return Considerate::new(&writer, &model.settings(config))?
+                .run(selection, &Cancel::default());
+        }
         let (classifier, writer) = args.style.load(config)?;
-        Transfer::new(&classifier, &writer, &args.style.to)?.run(selection, &Cancel::default())
+        Transfer::new(&classifier, &writer, to)?.run(selection, &Cancel::default())
     })
 }

@@ -3,6 +3,8 @@
 use std::{fs::File, io::Write, path::Path};
 
 use anyhow::{Context, Result, ensure};
+use rand::{SeedableRng, seq::IndexedRandom};
+use rand_chacha::ChaCha8Rng;
 use serde_json::{Map, Value};
 
 use crate::{blanks, files::TextFile};
@@ -58,6 +60,21 @@ pub fn percent(part: usize, whole: usize) -> f64 {
     100.0 * part as f64 / whole.max(1) as f64
 }
 
+/// Half the width of a figure's 95% interval, from the bootstrap over its `items`.
+pub fn margin<T>(items: &[T], figure: impl Fn(&[&T]) -> f64) -> f64 {
+    const DRAWS: usize = 100;
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let draw = |_| figure(&Vec::from_iter(items.iter().filter_map(|_| items.choose(&mut rng))));
+    let figures = Vec::from_iter((0..DRAWS).map(draw));
+    let mean = figures.iter().sum::<f64>() / DRAWS as f64;
+    1.96 * (figures.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / (DRAWS - 1) as f64).sqrt()
+}
+
+/// The margin of the percentage of `outcomes` that are true.
+pub fn share_margin(outcomes: &[bool]) -> f64 {
+    margin(outcomes, |drawn| percent(drawn.iter().filter(|it| ***it).count(), drawn.len()))
+}
+
 pub fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_by(f64::total_cmp);
     values.get(values.len() / 2).copied()
@@ -86,5 +103,17 @@ impl Saved {
             writeln!(file, "{line}").context("cannot save the outputs")?;
         }
         Ok(line)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_margin_of_a_share_is_near_the_textbook_one() {
+        let margin = share_margin(&Vec::from_iter((0..400).map(|it| it % 2 == 0)));
+        assert!((margin - 4.9).abs() < 0.8, "{margin}");
+        assert_eq!(share_margin(&[true; 9]), 0.0);
     }
 }

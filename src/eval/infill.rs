@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{
     Row, Saved, aligned_lines,
     bleu::bleu,
-    lines,
+    lines, margin,
     ngram::{Ngrams, Symbol},
     percent,
 };
@@ -57,7 +57,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Method {
-    /// The model, greedily
+    /// The model
     Model,
     /// The masked model, told the true lengths, surest tokens first
     Masked,
@@ -107,10 +107,14 @@ pub fn run(args: &Args, load: impl FnOnce() -> Result<Writer>) -> Result<Vec<Row
         let wholes: Vec<String> = documents.iter().map(|it| it.with(&it.answers)).collect();
         let invalid =
             documents.iter().zip(&outputs).filter(|(it, output)| it.fills_in(output).is_none());
+        let pairs = Vec::from_iter(outputs.iter().zip(&wholes));
+        let score =
+            |pairs: &[&(&String, &String)]| bleu(pairs.iter().map(|(a, b)| (&a[..], vec![&b[..]])));
         rows.push(vec![
             ("masked", name.into()),
             ("documents", documents.len().into()),
-            ("bleu", bleu(outputs.iter().zip(&wholes).map(|(a, b)| (&a[..], vec![&b[..]]))).into()),
+            ("bleu", score(&Vec::from_iter(&pairs)).into()),
+            ("bleu_margin", margin(&pairs, score).into()),
             ("perplexity", trigrams.as_ref().map(|trigrams| trigrams.perplexity(&outputs)).into()),
             ("invalid", percent(invalid.count(), documents.len()).into()),
         ]);

@@ -7,8 +7,9 @@ pub mod fills;
 pub mod infill;
 mod ngram;
 pub mod perplexity;
+pub mod probe;
 pub mod restore;
 pub mod transfer;
 
-use figures::{Row, Saved, aligned_lines, lines, median, percent, timed};
+use figures::{Row, Saved, aligned_lines, lines, margin, median, percent, share_margin, timed};
 pub use figures::{json, table};

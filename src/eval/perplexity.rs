@@ -7,7 +7,7 @@ use lacuna_onnx::Order;
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Row, lines};
+use super::{Row, lines, margin};
 use crate::{
     blm,
     fetch::{Progress, Terminal},
@@ -46,20 +46,30 @@ pub fn run(args: &Args, load: impl FnOnce() -> Result<Writer>) -> Result<Vec<Row
     );
     let most = args.orders.get() as usize;
     let steps = (0..9).flat_map(|power| [1, 2, 5].map(|step| step * 10_usize.pow(power)));
-    let mut totals: Vec<_> = steps.filter(|&m| m < most).chain([most]).map(|m| (m, 0.0)).collect();
+    let counts = Vec::from_iter(steps.filter(|&m| m < most).chain([most]));
+    // For each piece, its words and its estimate from each count of orders.
+    let mut scored = Vec::<(usize, Vec<f64>)>::new();
     let progress = Terminal::default();
     for (done, piece) in (1..).zip(&pieces) {
         let all = blm::trajectories(&mut *model.network(), &piece.tokens, most, &mut rng)?;
-        for (orders, total) in &mut totals {
-            *total += blm::estimate(piece.tokens.len(), &all[..*orders]);
-        }
+        let estimate = |&orders: &usize| blm::estimate(piece.tokens.len(), &all[..orders]);
+        scored.push((piece.words.len(), counts.iter().map(estimate).collect()));
         progress.report("Scoring", done, pieces.len() as u64);
     }
     // Published perplexities count the end of each line as a word.
     let words = pieces.iter().map(|piece| piece.words.len()).sum::<usize>() + lines.len();
-    let row = |(orders, total): (usize, f64)| {
-        let perplexity = (-total / words as f64).exp();
-        vec![("orders", orders.into()), ("words", words.into()), ("perplexity", perplexity.into())]
+    let ends = lines.len() as f64;
+    let row = |(index, &orders): (usize, &usize)| {
+        let perplexity = |pieces: &[&(usize, Vec<f64>)]| {
+            let words = pieces.iter().map(|it| it.0).sum::<usize>() as f64 + ends;
+            (-pieces.iter().map(|it| it.1[index]).sum::<f64>() / words).exp()
+        };
+        vec![
+            ("orders", orders.into()),
+            ("words", words.into()),
+            ("perplexity", perplexity(&Vec::from_iter(&scored)).into()),
+            ("perplexity_margin", margin(&scored, perplexity).into()),
+        ]
     };
-    Ok(totals.into_iter().map(row).collect())
+    Ok(counts.iter().enumerate().map(row).collect())
 }

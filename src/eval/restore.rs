@@ -3,14 +3,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use foldhash::{HashMap, HashMapExt};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    Row, lines, median,
+    Row, Saved, lines, margin, median,
     ngram::{EDGE, History, Ngrams, Symbol},
     percent, timed,
 };
@@ -40,6 +40,12 @@ pub struct Args {
     /// The seed of the slots
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Restore nothing, and write the damaged texts to this new file, for another system
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Score another system's outputs: a line for each that --save writes
+    #[arg(long, value_name = "FILE", conflicts_with = "save")]
+    outputs: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, load: impl FnOnce() -> Result<Writer>) -> Result<Vec<Row>> {
@@ -47,29 +53,52 @@ pub fn run(args: &Args, load: impl FnOnce() -> Result<Writer>) -> Result<Vec<Row
     let read = |path: &PathBuf| Ok(Vec::from_iter(lines(path)?.iter().map(characters)));
     let texts = read(&args.texts)?;
     let baseline = Baseline::train(&args.baseline.iter().map(read).collect::<Result<Vec<_>>>()?);
-    let writer = load()?;
-    let row = |&share: &u8| {
-        let mut rng = ChaCha8Rng::seed_from_u64(args.seed);
-        let (mut lost, mut errors, mut baseline_errors, mut times) = (0, 0, 0, Vec::new());
-        let repeats = if share == 0 { SINGLE_SLOTS } else { 1 };
-        for whole in texts.iter().flat_map(|text| std::iter::repeat_n(text, repeats)) {
-            let damaged = damage(whole, share, &mut rng);
-            let text = String::from_iter(&damaged);
-            let (found, ms) =
-                timed(|| writer.restore(&text, &(0..text.len()), 1, &Cancel::default()))?;
+    // A restored space may stand anywhere, so these lines are taken as they are.
+    let given = args.outputs.as_deref().map(crate::read_text).transpose()?;
+    let mut given = given.as_deref().map(str::lines);
+    let writer = (given.is_none() && args.save.is_none()).then(load).transpose()?;
+    let mut save = Saved::create(args.save.as_deref())?;
+    let mut restore = |text: String| match (&writer, &mut given) {
+        (Some(writer), _) => {
+            let found = writer.restore(&text, &(0..text.len()), 1, &Cancel::default())?;
             let edits: Vec<Edit> = found.iter().filter_map(|lacuna| lacuna.edit(0)).collect();
+            Ok(edit::apply(&text, &edits))
+        }
+        (_, Some(given)) => {
+            let fits = |line: &&str| line.chars().count() == text.chars().count();
+            let line = given.next().filter(fits).map(str::to_owned);
+            line.with_context(|| format!("--outputs has no line of the same length for `{text}`"))
+        }
+        _ => save.line(text),
+    };
+    let row = |&share: &u8| {
+        let (mut rng, mut times) = (ChaCha8Rng::seed_from_u64(args.seed), Vec::new());
+        // For each text, the characters that are lost, wrong, and wrong for the baseline.
+        let mut counts = vec![[0; 3]; texts.len()];
+        for (whole, [lost, errors, baseline_errors]) in texts.iter().zip(&mut counts) {
             let wrong =
                 |restored: &[char]| whole.iter().zip(restored).filter(|(a, b)| a != b).count();
-            lost += wrong(&damaged);
-            errors += wrong(&Vec::from_iter(edit::apply(&text, &edits).chars()));
-            baseline_errors += baseline.as_ref().map_or(0, |it| wrong(&it.restore(&damaged)));
-            times.push(ms);
+            for _ in 0..if share == 0 { SINGLE_SLOTS } else { 1 } {
+                let damaged = damage(whole, share, &mut rng);
+                let (restored, ms) = timed(|| restore(String::from_iter(&damaged)))?;
+                *lost += wrong(&damaged);
+                *errors += wrong(&Vec::from_iter(restored.chars()));
+                *baseline_errors += baseline.as_ref().map_or(0, |it| wrong(&it.restore(&damaged)));
+                times.push(ms);
+            }
         }
+        let sum = |counts: &[&[usize; 3]], column: usize| {
+            counts.iter().map(|it| it[column]).sum::<usize>()
+        };
+        let (all, error) = (Vec::from_iter(&counts), |it: &[&[usize; 3]], column| {
+            percent(sum(it, column), sum(it, 0))
+        });
         Ok(vec![
             ("lost", if share == 0 { "one slot".into() } else { format!("{share}%").into() }),
-            ("characters", lost.into()),
-            ("error", percent(errors, lost).into()),
-            ("baseline_error", baseline.as_ref().map(|_| percent(baseline_errors, lost)).into()),
+            ("characters", sum(&all, 0).into()),
+            ("error", error(&all, 1).into()),
+            ("error_margin", margin(&counts, |it| error(it, 1)).into()),
+            ("baseline_error", baseline.as_ref().map(|_| error(&all, 2)).into()),
             ("ms_max", times.iter().copied().reduce(f64::max).into()),
             ("ms_p50", median(times).into()),
         ])

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Row, aligned_lines, bleu::bleu, lines, median, percent, timed};
+use super::{Row, aligned_lines, bleu::bleu, lines, margin, median, percent, share_margin, timed};
 use crate::{
     blanks::Format,
     cancel::Cancel,
@@ -53,22 +53,29 @@ pub fn run(
         progress.report("Rewriting", outputs.len() as u64, sources.len() as u64);
     }
     let row = |name: &str, texts: &[String], times: Vec<f64>| {
-        let mut right = 0;
-        for text in texts.iter().filter(|text| !text.is_empty()) {
-            let styles = judge.classify(text)?.0.styles;
-            right += usize::from(styles.iter().all(|other| *other <= styles[style]));
-        }
-        let lower = |texts: &[String]| Vec::from_iter(texts.iter().map(|it| it.to_lowercase()));
-        let against = |sets: &[Vec<String>]| {
-            let (texts, sets) = (lower(texts), Vec::from_iter(sets.iter().map(|set| lower(set))));
-            let pair = |at: usize| (&texts[at][..], sets.iter().map(|set| &set[at][..]).collect());
-            (!sets.is_empty()).then(|| bleu((0..texts.len()).map(pair)))
+        let is_right = |text: &String| -> Result<bool> {
+            let styles = (!text.is_empty()).then(|| judge.classify(text)).transpose()?;
+            Ok(styles
+                .is_some_and(|(it, _)| it.styles.iter().all(|other| *other <= it.styles[style])))
         };
+        let right = texts.iter().map(is_right).collect::<Result<Vec<_>>>()?;
+        let lower = |texts: &[String]| Vec::from_iter(texts.iter().map(|it| it.to_lowercase()));
+        let (texts, all) = (lower(texts), Vec::from_iter(0..texts.len()));
+        let against = |sets: &[Vec<String>], chosen: &[&usize]| {
+            let pair =
+                |&&at: &&usize| (&texts[at][..], sets.iter().map(|set| &set[at][..]).collect());
+            bleu(chosen.iter().map(pair))
+        };
+        let (references, whole) =
+            (Vec::from_iter(references.iter().map(|set| lower(set))), Vec::from_iter(&all));
+        let is_given = !references.is_empty();
         Ok(vec![
             ("text", name.into()),
-            ("accuracy", percent(right, texts.len()).into()),
-            ("bleu", against(&references).into()),
-            ("self_bleu", against(std::slice::from_ref(&sources)).into()),
+            ("accuracy", percent(right.iter().filter(|it| **it).count(), texts.len()).into()),
+            ("accuracy_margin", share_margin(&right).into()),
+            ("bleu", is_given.then(|| against(&references, &whole)).into()),
+            ("bleu_margin", is_given.then(|| margin(&all, |it| against(&references, it))).into()),
+            ("self_bleu", against(&[lower(&sources)], &whole).into()),
             ("ms_p50", median(times).into()),
         ])
     };

@@ -57,6 +57,19 @@ impl Model {
         )
     }
 
+    /// The mean of the vectors that the paper's network gives the tokens of a sentence.
+    pub(crate) fn sentence_vector(&self, sentence: &str) -> Result<Vec<f64>> {
+        let (specials, mut tokens) = (self.manifest.specials, self.vocabulary.encode(sentence)?);
+        tokens.truncate(self.manifest.architecture.window() - 2);
+        let framed = [&[specials.start], &tokens[..], &[specials.end]].concat();
+        let outputs =
+            scratch::ask(&self.graph, &[(framed, (1..=tokens.len()).collect())], &["vectors"])?;
+        let rows = outputs.rows("vectors", tokens.len())?;
+        let mean =
+            |at: usize| rows.iter().map(|row| f64::from(row[at])).sum::<f64>() / rows.len() as f64;
+        Ok((0..rows[0].len()).map(mean).collect())
+    }
+
     /// What a classifier makes of each of some texts, none of them empty.
     pub fn classify(&self, texts: &[&[Token]]) -> Result<Vec<Classification>> {
         self.require(Ability::Classify)?;

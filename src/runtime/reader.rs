@@ -150,6 +150,12 @@ impl Reader {
         let heads = Heads::open(&bundle, settings, &host, &(), cancel)?;
         Ok(Some(Self { host, heads, passes: Mutex::default() }))
     }
+
+    /// A reader for another job than facts, on a `host` that has its encoder.
+    pub fn on(name: &str, host: &Arc<Model>, settings: &Settings) -> Result<Self> {
+        let heads = Heads::load(name, settings, host, &(), &Cancel::default())?;
+        Ok(Self { host: host.clone(), heads, passes: Mutex::default() })
+    }
 }
 
 impl reader::Reader for Reader {

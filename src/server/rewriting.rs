@@ -11,7 +11,7 @@ use super::progress::Bar;
 use super::{Server, failure};
 use crate::cancel::Cancel;
 use crate::edit::Edit;
-use crate::wording::{Lacuna, Revision, Selection, Transfer};
+use crate::wording::{Considerate, Lacuna, Revision, Selection, Transfer};
 
 pub fn selection<'a>(document: &'a Document, range: &Range<usize>) -> Selection<'a> {
     let (text, blanks) = (document.text(), document.blanks());
@@ -41,6 +41,14 @@ pub async fn transfer(
 ) -> Result<Vec<Edit>> {
     let project = &document.project;
     let models = project.config.transfer.clone().unwrap_or_default();
+    if models.is_considerate(&style) {
+        let loaded = server.load_other(project, Considerate::WRITER, Patience::Full).await?;
+        return work(server, document, "Rewriting", move |document, cancel| {
+            Considerate::new(&loaded.filler.writer, &document.project.model)?
+                .run(&selection(document, &range), cancel)
+        })
+        .await;
+    }
     let writer = models.writer(&style).map_err(model::to_error)?;
     let classifier = server.load_other(project, &models.classifier, Patience::Full).await?;
     let writer = server.load_other(project, writer, Patience::Full).await?;

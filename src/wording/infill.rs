@@ -1,12 +1,15 @@
-//! Greedy infilling of tokenised text, as the paper's benchmark has it: any word or sign may be
-//! written, and nothing is ranked or checked.
+//! Infilling of tokenised text, as the paper's benchmark has it: any word or sign may be written,
+//! and nothing is checked.
 
 use anyhow::Result;
 use lacuna_onnx::Architecture;
 
 use super::{Writer, score::Words};
 use crate::{
-    blm::{Action, Canvas, Decoder, Masked, Place, Proposal, Token, best_words},
+    blm::{
+        Action, Beam, Canvas, Constraint, Decoder, Hypothesis, Masked, Place, Proposal, Token,
+        best_words,
+    },
     cancel::Cancel,
     runtime::{Ability, Model},
 };
@@ -15,6 +18,34 @@ use crate::{
 const LIMIT: usize = 24;
 /// A masked model writes its surest tokens first, in at most this many passes.
 const PASSES: usize = 4;
+
+const BEAM: Beam =
+    Beam { width: 2, top: 1, margin: 1.0, rivals: 1, share: 1.0, doubt: 0.0, pool: 1 };
+/// For an adapter, about how likely each further word of a gap was in training.
+const TRAINED: f64 = 0.6;
+
+/// An adapter sees one gap at a time, and expects the lengths that it was trained on. The number of
+/// gaps in a canvas tells how long they are, which the paper's network learns for itself.
+struct Lengths<'a> {
+    words: &'a Words,
+    /// The share of the words that seem to be masked, which is how likely a gap is to go on.
+    masked: f64,
+}
+
+impl Constraint for Lengths<'_> {
+    fn allows(&self, canvas: &Canvas, action: Action) -> bool {
+        self.words.allows(canvas, action)
+    }
+
+    fn reading(&self, canvas: &Canvas) -> Option<String> {
+        self.words.reading(canvas)
+    }
+
+    fn weigh(&self, hypothesis: &Hypothesis) -> f64 {
+        let words = self.reading(&hypothesis.canvas).map_or(0, |it| it.split_whitespace().count());
+        hypothesis.log_probability + words.saturating_sub(1) as f64 * (self.masked / TRAINED).ln()
+    }
+}
 
 pub struct Infiller<'a> {
     model: &'a Model,
@@ -30,15 +61,23 @@ impl<'a> Infiller<'a> {
     pub fn fill(&self, parts: &[String]) -> Result<Vec<String>> {
         let mut canvas = Canvas::new(self.encode(parts)?);
         let (network, cancel) = (&mut *self.model.network(), &Cancel::default());
-        let mut decoder = Decoder { network, constraint: &self.words, limit: LIMIT, cancel };
         let gaps = parts.len() - 1;
         if let Architecture::Insertion(_) = self.model.manifest.architecture {
             canvas = self.insert(canvas)?;
+        } else if self.model.fills_jointly() {
+            let mut decoder = Decoder { network, constraint: &self.words, limit: LIMIT, cancel };
+            canvas = decoder.greedy(&canvas)?.map_or(canvas, |found| found.canvas);
         } else {
             self.model.require(Ability::Fill)?;
-            let together = if self.model.fills_jointly() { gaps.max(1) } else { 1 };
-            for first in (0..gaps).step_by(together) {
-                let found = decoder.greedy(&canvas.with_focus(first..first + together))?;
+            let given = parts.iter().flat_map(|part| part.split_whitespace()).count();
+            let lengths = Lengths {
+                words: &self.words,
+                masked: (gaps as f64 / given.max(1) as f64).min(0.7),
+            };
+            let mut decoder = Decoder { network, constraint: &lengths, limit: LIMIT, cancel };
+            for gap in 0..gaps {
+                let found =
+                    decoder.beam(&canvas.with_focus(gap..gap + 1), BEAM)?.into_iter().next();
                 canvas = found.map_or(canvas, |found| found.canvas);
             }
         }

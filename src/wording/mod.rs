@@ -19,7 +19,7 @@ mod writer;
 pub use cloze::{Cloze, Demand, Length, Slot, needs_space_after, needs_space_before};
 pub use infill::Infiller;
 pub use restore::{LOST, Lacuna, lost_runs};
-pub use rewrite::{Revision, Selection, Transfer};
+pub use rewrite::{Considerate, Revision, Selection, Transfer};
 pub use search::{Effort, Search};
 pub use shelf::{Shelf, Shelved};
 pub use surroundings::Surroundings;

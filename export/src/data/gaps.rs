@@ -26,6 +26,9 @@ struct Word {
 }
 
 pub fn blank_passage(paragraph: &str, recipe: &Gaps, rng: &mut impl Rng) -> Blanked {
+    if recipe.marked {
+        return marked(paragraph);
+    }
     let text = cut_passage(paragraph, recipe.passage_words, rng);
     let words = words(&text);
     let lengths = WeightedIndex::new(&recipe.lengths).expect("the recipe was checked");
@@ -53,6 +56,20 @@ pub fn blank_passage(paragraph: &str, recipe: &Gaps, rng: &mut impl Rng) -> Blan
         fills.push(text[start..from].to_owned());
     }
     parts.push(text[from..].to_owned());
+    Blanked { parts, fills }
+}
+
+fn marked(mut rest: &str) -> Blanked {
+    let (mut parts, mut fills) = (Vec::new(), Vec::new());
+    while let Some((before, inside)) = rest.split_once('⟦')
+        && let Some((fill, after)) = inside.split_once('⟧').filter(|(fill, _)| !fill.is_empty())
+    {
+        let part = before.trim_end();
+        parts.push(part.to_owned());
+        fills.push(before[part.len()..].to_owned() + fill);
+        rest = after;
+    }
+    parts.push(rest.to_owned());
     Blanked { parts, fills }
 }
 
@@ -114,6 +131,13 @@ mod tests {
     use rand_chacha::ChaCha8Rng;
 
     use super::*;
+
+    #[test]
+    fn marked_gaps_take_the_space_before_them() {
+        let Blanked { parts, fills } = marked("⟦Hello⟧, ⟦all of you⟧. An open ⟦ stays.");
+        assert_eq!(parts, ["", ",", ". An open ⟦ stays."]);
+        assert_eq!(fills, ["Hello", " all of you"]);
+    }
 
     #[test]
     fn gaps_are_whole_words_and_put_the_passage_back_together() {

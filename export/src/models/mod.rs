@@ -17,10 +17,12 @@ use lacuna::{
     runtime::{Terminal, Vocabulary, open_encoder},
 };
 use lacuna_onnx::{Architecture, Encoder};
+pub use paper::Paper;
 pub use parameters::{Parameters, to_tensor, to_weights};
 use rand_chacha::ChaCha8Rng;
 pub use reader::Reader;
 use tch::{Device, Kind, Tensor};
+pub use transformer::{Encoded, Transformer};
 
 use crate::{
     data::Lesson,
@@ -142,10 +144,10 @@ pub fn build(
 ) -> Result<Box<dyn Model>> {
     let transformer = |spec| {
         let vocabulary = Vocabulary::parse(tokenizer.context("the checkpoint has no tokenizer")?)?;
-        transformer::Transformer::new(architecture, spec, vocabulary, device, kind)
+        Transformer::new(architecture, spec, vocabulary, device, kind)
     };
     Ok(match architecture {
-        Architecture::Paper(spec) => Box::new(paper::Paper::new(transformer(spec)?)),
+        Architecture::Paper(spec) => Box::new(Paper::new(transformer(spec)?)),
         Architecture::LengthAware(spec) => {
             Box::new(length_aware::LengthAware::new(transformer(spec)?))
         }
@@ -176,7 +178,7 @@ pub fn learner(
     })
 }
 
-fn indices(values: impl IntoIterator<Item = usize>, device: Device) -> Tensor {
+pub fn indices(values: impl IntoIterator<Item = usize>, device: Device) -> Tensor {
     let values: Vec<i64> = values.into_iter().map(|value| value as i64).collect();
     Tensor::from_slice(&values).to(device)
 }
@@ -201,7 +203,7 @@ fn chosen_blanks(examples: &[Example]) -> (Vec<Action>, Vec<usize>) {
 }
 
 /// Each action's word, from the log-probabilities `[B, V]` at all the examples' blanks.
-fn written_words(words: &Tensor, examples: &[Example]) -> Tensor {
+pub fn written_words(words: &Tensor, examples: &[Example]) -> Tensor {
     let (actions, chosen) = chosen_blanks(examples);
     let written = actions.iter().map(|action| action.word as usize);
     pick(words, &indices(chosen, words.device()), &indices(written, words.device()))

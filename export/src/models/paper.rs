@@ -14,7 +14,7 @@ use super::{
 };
 use crate::recipe::Gaps;
 
-pub struct Paper(Transformer);
+pub struct Paper(pub Transformer);
 
 impl Paper {
     pub fn new(mut encoder: Transformer) -> Self {

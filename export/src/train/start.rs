@@ -8,6 +8,7 @@ use tch::{Device, Kind};
 
 use super::adam::Adam;
 use crate::{
+    baselines,
     data::{Corpus, train_vocabulary},
     models::{self, Learner},
     recipe::Recipe,
@@ -39,7 +40,12 @@ pub fn start(
     }
     tch::manual_seed(recipe.training.seed as i64);
     let kind = if recipe.training.bfloat16 { Kind::BFloat16 } else { Kind::Float };
-    let model = models::learner(recipe, tokenizer.as_deref(), device, kind)?;
+    let model = match recipe.baseline {
+        Some(baseline) => {
+            baselines::learner(baseline, &recipe.model, tokenizer.as_deref(), device, kind)?
+        }
+        None => models::learner(recipe, tokenizer.as_deref(), device, kind)?,
+    };
     let mut adam = Adam::new(model.parameters()).with_muon(recipe.training.muon.then_some(kind));
     let mut header = Header {
         name: recipe.name.clone(),

@@ -1,6 +1,6 @@
 //! The tables of `lacuna.toml` that name the models for restoration and style transfer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -8,6 +8,7 @@ use ignore::gitignore::Gitignore;
 use serde::Deserialize;
 
 use super::{matcher, model_in};
+use crate::wording::Considerate;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -58,9 +59,17 @@ impl Transfer {
         Ok(self)
     }
 
+    /// Whether a style is the built-in one that needs no classifier. A team's own of that name wins.
+    pub fn is_considerate(&self, style: &str) -> bool {
+        style == Considerate::STYLE && !self.styles.contains_key(style)
+    }
+
     pub fn writer(&self, style: &str) -> Result<&str> {
         self.styles.get(style).map(String::as_str).with_context(|| {
-            let known = Vec::from_iter(self.styles.keys().map(String::as_str)).join(", ");
+            let known = BTreeSet::from_iter(
+                self.styles.keys().map(String::as_str).chain([Considerate::STYLE]),
+            );
+            let known = Vec::from_iter(known).join(", ");
             format!(
                 "there is no style `{style}`; choose one of {known}, or add it to \
                  `transfer.styles` in lacuna.toml"

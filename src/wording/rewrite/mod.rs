@@ -1,11 +1,14 @@
 //! Changes words that are already written: Gibbs revision and style transfer. Both keep the markup,
 //! and neither takes a name or a number away or brings one in.
 
+mod considerate;
 mod revise;
+mod seam;
 mod transfer;
 
 use std::ops::Range;
 
+pub use considerate::Considerate;
 pub use revise::Revision;
 pub use transfer::Transfer;
 

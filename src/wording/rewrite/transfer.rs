@@ -23,6 +23,10 @@ const STYLE_WEIGHT: f64 = 15.0;
 const KEPT_BONUS: f64 = 1.5;
 /// A sentence that is at least this likely to have the style is left alone.
 const SETTLED: f64 = 0.9;
+/// How much attention marks a word, as a multiple of the average. The second is tried if the first
+/// leaves the style less likely than `REACHED`.
+const ATTENTION: [f32; 2] = [1.0, 0.4];
+const REACHED: f64 = 0.5;
 
 pub struct Transfer<'a> {
     classifier: &'a Writer,
@@ -54,10 +58,20 @@ impl<'a> Transfer<'a> {
             if before.exp() >= SETTLED {
                 continue;
             }
-            let gaps = gaps(selection.text, &sentence, &classification.attention, &spans);
-            let Some(fills) = self.best_fills(&sentence.prose, &gaps, before, cancel)? else {
-                continue;
-            };
+            let (mut reached, mut best) = (before, None);
+            for least in ATTENTION {
+                let gaps =
+                    gaps(selection.text, &sentence, &classification.attention, &spans, least);
+                if let Some((fills, after)) =
+                    self.best_fills(&sentence.prose, &gaps, reached, cancel)?
+                {
+                    (reached, best) = (after, Some((gaps, fills)));
+                }
+                if reached.exp() >= REACHED {
+                    break;
+                }
+            }
+            let Some((gaps, fills)) = best else { continue };
             for (gap, fill) in gaps.into_iter().zip(fills) {
                 if fill.replace('’', "'")
                     != selection.text[gap.in_document.clone()].replace('’', "'")
@@ -71,14 +85,15 @@ impl<'a> Transfer<'a> {
         Ok(edits)
     }
 
-    /// The likeliest fills in the target style, of those that do better than `before`.
+    /// The likeliest fills in the target style, of those that do better than `before`, and the
+    /// log-probability of the style with them.
     fn best_fills(
         &self,
         prose: &str,
         gaps: &[Word],
         before: f64,
         cancel: &Cancel,
-    ) -> Result<Option<Vec<String>>> {
+    ) -> Result<Option<(Vec<String>, f64)>> {
         if gaps.is_empty() {
             return Ok(None);
         }
@@ -86,7 +101,7 @@ impl<'a> Transfer<'a> {
         let ends = gaps.iter().map(|gap| gap.in_prose.start).chain([prose.len()]);
         let parts = starts.zip(ends).map(|(start, end)| prose[start..end].to_owned()).collect();
         let effort = if gaps.len() > 2 { Effort::Low } else { Effort::Normal };
-        let mut best = None::<(f64, Vec<String>)>;
+        let mut best = None::<(f64, Vec<String>, f64)>;
         for (fills, probability) in
             self.writer.guess(parts, CANDIDATES, Search::Beam(effort), cancel)?
         {
@@ -107,10 +122,10 @@ impl<'a> Transfer<'a> {
             let after = self.judge_with(prose, gaps, &fills)?;
             let score = probability.ln() + STYLE_WEIGHT * after + KEPT_BONUS * kept as f64;
             if after > before && best.as_ref().is_none_or(|best| score > best.0) {
-                best = Some((score, fills));
+                best = Some((score, fills, after));
             }
         }
-        Ok(best.map(|(_, fills)| fills))
+        Ok(best.map(|(_, fills, after)| (fills, after)))
     }
 
     /// The log-probability of the style with the fills in place.
@@ -151,14 +166,20 @@ impl Writer {
     }
 }
 
-/// The runs of words that get more than average attention.
-fn gaps(text: &str, sentence: &Sentence, attention: &[f32], spans: &[Range<usize>]) -> Vec<Word> {
+/// The runs of words that get more than `least` times the average attention.
+fn gaps(
+    text: &str,
+    sentence: &Sentence,
+    attention: &[f32],
+    spans: &[Range<usize>],
+    least: f32,
+) -> Vec<Word> {
     let mut gaps: Vec<Word> = Vec::new();
     for Word { in_document, in_prose } in &sentence.words {
         let marks = |(span, weight): (&Range<usize>, &f32)| {
             span.start < in_prose.end
                 && in_prose.start < span.end
-                && weight * spans.len() as f32 > 1.0
+                && weight * spans.len() as f32 > least
         };
         match gaps.last_mut() {
             _ if !spans.iter().zip(attention).any(marks) => {}
@@ -181,7 +202,7 @@ mod tests {
         let spans = [0..3, 4..6, 7..10, 11..15, 15..16, 17..22];
         let word = |at: usize| Word { in_document: spans[at].clone(), in_prose: spans[at].clone() };
         let sentence = Sentence { prose: text.into(), words: [0, 1, 2, 3, 5].map(word).into() };
-        let found = gaps(text, &sentence, &[0.3, 0.02, 0.2, 0.25, 0.03, 0.2], &spans);
+        let found = gaps(text, &sentence, &[0.3, 0.02, 0.2, 0.25, 0.03, 0.2], &spans, 1.0);
         let found: Vec<&str> = found.into_iter().map(|gap| &text[gap.in_document]).collect();
         assert_eq!(found, ["not", "all good", "sadly"]);
     }

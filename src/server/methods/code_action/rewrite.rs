@@ -1,5 +1,6 @@
 //! The actions that change what is already written, or restore what was lost.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::json;
@@ -12,7 +13,7 @@ use crate::server::document::Document;
 use crate::server::methods::execute_command::{self, RESTORE, REVISE, TRANSFER};
 use crate::server::model::Patience;
 use crate::server::{Server, present, rewriting};
-use crate::wording::lost_runs;
+use crate::wording::{Considerate, lost_runs};
 
 /// These take too long to be worked out for a menu, whatever the size of the selection.
 const SLOW: usize = usize::MAX;
@@ -24,7 +25,8 @@ pub async fn rewrites(document: &Document, range: Range, offers: &mut Offers<'_>
         return Ok(());
     }
     offers.job("Revise the selection", REWRITE, REVISE, Some(range), SLOW).await?;
-    for style in document.project.config.transfer.iter().flat_map(|it| it.styles.keys()) {
+    let styles = document.project.config.transfer.iter().flat_map(|it| it.styles.keys());
+    for style in BTreeSet::from_iter(styles.map(String::as_str).chain([Considerate::STYLE])) {
         let title = format!("Rewrite the selection as {}", present::brief(style));
         let command = execute_command::command(&title, TRANSFER, document, Some(range));
         offers
