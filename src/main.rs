@@ -25,6 +25,8 @@ static MODELS: &[Builtin] = &[
     builtin!("lacuna-style", lacuna_weights_style::CHECKPOINT),
     builtin!("lacuna-conversational", lacuna_weights_conversational::CHECKPOINT, card: "lacuna-style"),
     builtin!("lacuna-formal", lacuna_weights_formal::CHECKPOINT, card: "lacuna-style"),
+    builtin!("lacuna-considerate", lacuna_weights_considerate::CHECKPOINT),
+    builtin!("lacuna-inconsiderate", lacuna_weights_inconsiderate::CHECKPOINT, card: "lacuna-considerate"),
     builtin!("lacuna-reader", lacuna_weights_reader::CHECKPOINT),
 ];
 

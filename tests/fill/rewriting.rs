@@ -60,3 +60,17 @@ fn a_style_that_does_not_exist_is_answered_with_those_that_do() {
     let outcome = lacuna(&["fill", "--model", "lacuna-grc", "--text", "We ___ here."]);
     outcome.fails(&["lacuna-grc cannot write", "lacuna restore", "lacuna-en"]);
 }
+
+#[test]
+fn inconsiderate_words_are_mended_and_harmless_ones_code_and_line_ends_stay() {
+    let text = "Obviously, the cache must be warm.\r\n\r\nYou can simply run `just build` again.\r\n\r\n\
+                Add the host to a whitelist.\r\n\r\nThe job has just finished.\r\n";
+    let folder = Folder::new().with("guide.md", text);
+    run(&mut folder.lacuna(&["transfer", "guide.md", "--to", "considerate", "--write"])).text();
+    assert_eq!(
+        fs::read_to_string(folder.path("guide.md")).unwrap(),
+        text.replace("Obviously, the", "The")
+            .replace("simply ", "")
+            .replace("a whitelist", "an allowlist")
+    );
+}

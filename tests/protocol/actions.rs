@@ -106,9 +106,9 @@ fn whole_words_of_prose_can_be_reworded() {
     let reworded = client.resolved("Reword");
     assert!(reworded.starts_with("This is a ") && reworded.ends_with(" idea."), "{reworded}");
     assert!(reworded != client.text && !reworded.contains("  "), "{reworded}");
-    for text in
-        ["A v$0ery good$0 idea.", "A $0very **good** old$0 idea.", "Run `git $0status$0 now`."]
-    {
+    client.open("A $0very **good** old$0 idea.");
+    assert!(!client.ask("textDocument/codeAction").to_string().contains("Reword"));
+    for text in ["A v$0ery good$0 idea.", "Run `git $0status$0 now`."] {
         client.open(text);
         assert_eq!(client.ask("textDocument/codeAction"), json!([]), "{text}");
     }

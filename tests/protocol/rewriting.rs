@@ -46,3 +46,13 @@ fn styles_are_offered_once_the_project_asks_for_them() {
     let refusal = client.refusal("codeAction/resolve", action);
     assert!(refusal["message"].as_str().unwrap().contains("missing does not exist"), "{refusal}");
 }
+
+#[test]
+fn a_selection_is_made_considerate() {
+    let mut client = Client::with_model(modern(), Value::Null);
+    client.open("$0You can simply restart the server.$0 You can simply wait.");
+    assert_eq!(
+        client.resolved("Make the selection considerate"),
+        "You can restart the server. You can simply wait."
+    );
+}

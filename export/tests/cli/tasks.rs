@@ -1,4 +1,4 @@
-//! The length-aware model, the classifier and the Insertion Transformer, from recipe to command.
+//! The length-aware model, the classifier and the baselines, from recipe to command.
 
 use serde_json::Value;
 
@@ -102,4 +102,70 @@ fn an_insertion_transformer_fills_the_slots_that_lack_words() {
         "{model}"
     );
     assert_eq!(nothing[0]["invalid"], 100.0);
+}
+
+#[test]
+fn bert_lm_writes_each_blank_and_has_no_graph() {
+    let project = Project::new(&recipe(&[
+        ("[model.paper]", "baseline = 'bert_lm'\n[model.paper]"),
+        ("\"word\"", "\"tokenised\""),
+        ("steps = 1000", "steps = 200\nmuon = true"),
+    ]));
+    succeed(&mut project.export("train recipe.toml -o run"));
+    let infill =
+        |more: &str| json(&mut project.lacuna(&format!("eval infill tiny.txt --masked 20 {more}")));
+    infill("--method blanks --save blanks.txt");
+    fs::write(
+        project.path("filled.txt"),
+        succeed(&mut project.export("baseline run blanks.txt")).0,
+    )
+    .unwrap();
+    let (filled, nothing) = (infill("--outputs filled.txt"), infill("--method none"));
+    assert!(
+        filled[0]["bleu"].as_f64().unwrap() > nothing[0]["bleu"].as_f64().unwrap() + 20.0,
+        "{filled}"
+    );
+    let refusal = project.export("onnx run").output().unwrap();
+    assert!(String::from_utf8(refusal.stderr).unwrap().contains("lacuna-export baseline"));
+}
+
+#[test]
+fn pythia_restores_a_slot() {
+    let project = Project::new(&recipe(&[
+        ("[model.paper]", "baseline = 'pythia'\n[model.length_aware]"),
+        ("\"word\"", "\"character\""),
+        ("steps = 1000", "steps = 200\nmuon = true"),
+        ("batch = 32", "batch = 16"),
+    ]));
+    fs::write(project.path("tiny.txt"), "ἀγαθῇ τύχῃ ἡ βουλὴ καὶ ὁ δῆμος\nμνήμης χάριν ἐποίησεν\n")
+        .unwrap();
+    succeed(&mut project.export("train recipe.toml -o run"));
+    let restore =
+        |more: &str| json(&mut project.lacuna(&format!("eval restore tiny.txt --lost 0 {more}")));
+    assert_eq!(restore("--save lost.txt")[0]["error"], 100.0);
+    fs::write(
+        project.path("restored.txt"),
+        succeed(&mut project.export("baseline run lost.txt")).0,
+    )
+    .unwrap();
+    let rows = restore("--outputs restored.txt");
+    assert!(rows[0]["error"].as_f64().unwrap() < 25.0, "{rows}");
+}
+
+#[test]
+fn the_vectors_of_a_masked_model_can_be_probed() {
+    let project = Project::new(&recipe(&[
+        ("[model.paper]", "baseline = 'masked'\n[model.paper]"),
+        ("steps = 1000", "steps = 20"),
+    ]));
+    project.build("fp32");
+    let lines = Vec::from_iter(CORPUS.lines());
+    for (name, lines) in [("a.txt", &lines[..2]), ("b.txt", &lines[2..4])] {
+        fs::write(project.path(name), lines.join("\n")).unwrap();
+    }
+    let accuracy = |test: &str| {
+        let line = format!("eval probe --model run/bundle --train a.txt b.txt --test {test}");
+        json(&mut project.lacuna(&line))[0]["accuracy"].clone()
+    };
+    assert_eq!([accuracy("a.txt b.txt"), accuracy("b.txt a.txt")], [100.0, 0.0]);
 }

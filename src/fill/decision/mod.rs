@@ -19,6 +19,7 @@ use crate::{
     cancel::Cancel,
     facts::{Keyed, Making, Value},
     reader::Want,
+    wording::{Effort, Search},
 };
 
 /// How many places of one placeholder are asked, and vote.
@@ -27,7 +28,10 @@ const PLACES: usize = 3;
 const OFFERED: usize = 3;
 /// How likely a blank must be to want wording, without notes and with them. Whoever gives no notes
 /// expects wording, and the writer still refuses names and figures.
-const WORDING: [f64; 2] = [0.12, 0.75];
+const WORDING: [f64; 2] = [0.12, 0.9];
+/// The same by a glance, which then spares a whole pass: in a document that one pass reads, in a
+/// longer one, and at low effort.
+const GLANCED: [f64; 3] = [0.95, 0.8, 0.4];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Decision {
@@ -235,9 +239,13 @@ impl<'a> Decider<'a> {
             });
         };
         // Wording is most of what an editor asks for, so it does not wait for a whole pass.
+        let glanced = match self.options.search {
+            Search::Beam(Effort::Low) => GLANCED[2],
+            _ => GLANCED[usize::from(document.sections().count() > 1)],
+        };
         if may_be_wording
             && document.notes().is_empty()
-            && self.readings.glance(reader, blank)? > 0.8
+            && self.readings.glance(reader, blank)? > glanced
         {
             return Ok(Decision::Write);
         }
@@ -245,7 +253,11 @@ impl<'a> Decider<'a> {
         let reading = Reading::mean(each.collect::<Result<_>>()?);
         let least = WORDING[usize::from(!document.notes().is_empty())];
         if may_be_wording && reading.wants(Want::Wording) > least {
-            return Ok(Decision::Write);
+            let is_torn = reading.wants(Want::Wording) < 0.5;
+            let read = is_torn.then(|| self.by_reading(blank, &reading));
+            return Ok(read
+                .filter(|it| matches!(it, Decision::Copy(_)))
+                .unwrap_or(Decision::Write));
         }
         let read = match self.by_making(blank, &reading)? {
             Some(made) => made,

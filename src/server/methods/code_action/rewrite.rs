@@ -27,7 +27,10 @@ pub async fn rewrites(document: &Document, range: Range, offers: &mut Offers<'_>
     offers.job("Revise the selection", REWRITE, REVISE, Some(range), SLOW).await?;
     let styles = document.project.config.transfer.iter().flat_map(|it| it.styles.keys());
     for style in BTreeSet::from_iter(styles.map(String::as_str).chain([Considerate::STYLE])) {
-        let title = format!("Rewrite the selection as {}", present::brief(style));
+        let title = match style {
+            Considerate::STYLE => "Make the selection considerate".to_owned(),
+            _ => format!("Rewrite the selection as {}", present::brief(style)),
+        };
         let command = execute_command::command(&title, TRANSFER, document, Some(range));
         offers
             .deliver(execute_command::with(command, "style", json!(style)), REWRITE, SLOW)
