@@ -20,9 +20,10 @@ const MARKER: &str = "lacuna-inconsiderate";
 /// marks share the probability.
 const INCONSIDERATE: f64 = 0.8;
 const MARKED: f64 = 0.3;
-/// How many fills are considered, and how likely the one that is written must be.
+/// How many fills are considered, and how likely the one that is written must be. Less likely ones
+/// often change the meaning.
 const CANDIDATES: usize = 3;
-const LIKELY: f64 = 0.05;
+const LIKELY: f64 = 0.3;
 /// A longer run of text, in bytes, is not a sentence that the marker has learnt to judge.
 const LONGEST: usize = 1000;
 
