@@ -315,7 +315,7 @@ test("settings change live, and an untitled document is filled after a restart",
   code.write(".vscode/settings.json", JSON.stringify({ "lacuna.severity": "error" }));
   await code.page.locator(".squiggly-error").first().waitFor();
   await code.command("Lacuna: Restart the Server");
-    await code.command("Lacuna: Fill the Selection or Paragraph");
+  await code.command("Lacuna: Fill the Selection or Paragraph");
   await code.sees(".view-line", /^Thank\syou\svery\smuch\.$/);
   await code.command("Lacuna: Show Logs");
   await code.sees(".output-view .view-line", /loaded/);
