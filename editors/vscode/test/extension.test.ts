@@ -156,13 +156,13 @@ test("a notes file that the user picks is copied from", async () => {
 });
 
 test("after the last blank, one more Tab leaves the fill alone", async () => {
-  await code.create("last.md", "Thank you very ___");
+  await code.create("last.md", THANKS);
   await code.selectFirstBlank(/1 blank /);
   await code.press("Tab");
-  await code.expectFile("last.md", "Thank you very much");
+  await code.expectFile("last.md", THANKED);
   await code.misses(".statusbar-item", /1 blank |selected/);
   await code.press("Tab", "!");
-  await code.sees(".view-line", /^Thank\syou\svery\smuch\s*!$/);
+  await code.sees(".view-line", /^Thank\syou\svery\smuch\s*!\sfor/);
 });
 
 for (const way of ["the list", "ghost text"]) {
