@@ -153,7 +153,7 @@ pub struct Training {
     pub weight_decay: f64,
     #[serde(default)]
     pub seed: u64,
-    /// Multiplies the large matrices in bfloat16. Faster only where the hardware has it.
+    /// Multiplies the large matrices in bfloat16, where the hardware has it.
     #[serde(default)]
     pub bfloat16: bool,
     /// Moves the inner matrices of a model, or of its adapters, with Muon, not Adam.

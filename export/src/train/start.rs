@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use lacuna_onnx::{Checkpoint, Header};
-use tch::{Device, Kind};
+use tch::Kind;
 
-use super::adam::Adam;
+use super::{Job, adam::Adam};
 use crate::{
     baselines,
     data::{Corpus, train_vocabulary},
@@ -19,7 +19,7 @@ pub fn start(
     recipe: &Recipe,
     corpus: &Corpus,
     path: &Path,
-    device: Device,
+    job: &Job,
 ) -> Result<(Box<dyn Learner>, Adam, Header)> {
     let resuming = path.exists();
     let earlier = if resuming { Some(path) } else { recipe.training.start_from.as_deref() };
@@ -39,7 +39,7 @@ pub fn start(
         );
     }
     tch::manual_seed(recipe.training.seed as i64);
-    let kind = if recipe.training.bfloat16 { Kind::BFloat16 } else { Kind::Float };
+    let (device, kind) = (job.device, precision(recipe, job)?);
     let model = match recipe.baseline {
         Some(baseline) => {
             baselines::learner(baseline, &recipe.model, tokenizer.as_deref(), device, kind)?
@@ -75,4 +75,20 @@ pub fn start(
         None => {}
     }
     Ok((model, adam, header))
+}
+
+/// Ranks must round alike to keep the same weights, so bfloat16 needs the hardware on all of them.
+fn precision(recipe: &Recipe, job: &Job) -> Result<Kind> {
+    let is_fast = recipe.training.bfloat16 && (job.device.is_cuda() || has_bfloat16());
+    job.ranks.meet()?;
+    let slow_ranks = job.ranks.sum(vec![f32::from(!is_fast)])?[0];
+    Ok(if slow_ranks == 0.0 { Kind::BFloat16 } else { Kind::Float })
+}
+
+/// Other processors emulate it, at a third of the speed of 32 bits.
+fn has_bfloat16() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512bf16");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }

@@ -43,7 +43,7 @@ impl<'a> Trainer<'a> {
         path: &Path,
         job: &'a Job,
     ) -> Result<Self> {
-        let (model, adam, header) = start(recipe, &corpus, path, job.device)?;
+        let (model, adam, header) = start(recipe, &corpus, path, job)?;
         if job.ranks.is_leader() && path.exists() {
             eprintln!("Resuming {} after step {}", path.display(), header.step);
         }

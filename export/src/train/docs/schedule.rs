@@ -38,7 +38,7 @@ pub fn recipe(state: &State, output: &Path, on_cpu: bool) -> Result<Recipe> {
             "warmup": (steps / 20).min(60),
             "weight_decay": 0.05,
             "seed": state.choices.seed,
-            "bfloat16": on_cpu && has_bfloat16(),
+            "bfloat16": on_cpu,
             "checkpoint_every": (steps / 20).clamp(1, 25),
             "validate_every": steps.div_ceil(4).min(250),
             "validation_batches": (steps / 50).clamp(2, 12),
@@ -76,12 +76,4 @@ pub fn steps(trainer: &Trainer, recipe: &Recipe, state: &State) -> Result<u64> {
         eprintln!("At {seconds:.2} s a step, {steps} steps {why}");
     }
     Ok(steps)
-}
-
-/// Elsewhere libtorch emulates it, which is far slower than 32 bits.
-fn has_bfloat16() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx512bf16");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
 }
