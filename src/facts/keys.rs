@@ -160,6 +160,8 @@ fn field(frame: &Frame, passage: &Passage) -> Option<String> {
         None if passage.blanks.len() == 1 && before.is_empty() && is_last => {
             passage.lead.as_deref()?.trim_end_matches(':')
         }
+        // The `to` of `[Start] to [End]` only joins two blanks.
+        None if passage.blanks.len() > 1 && before.starts_with(char::is_lowercase) => return None,
         // A form may leave the colon out.
         None if after.is_empty() && before.split(' ').count() <= 3 => before,
         _ => return None,

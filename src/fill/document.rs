@@ -10,9 +10,9 @@ use super::{Origin, Reason, Suggestion};
 use crate::{
     blanks::{self, Blank, Choice, Format, Kind, Outline, Passage},
     edit::Edit,
-    facts::{Fields, Keyed, Links, Names, Notes, Tree, Value, place_keys},
+    facts::{Fields, Keyed, Links, Making, Names, Notes, Tree, Value, place_keys},
     reader::{Excerpts, Sections},
-    values::{Frame, Mismatch},
+    values::{Frame, Mismatch, check_basis},
     wording::{Cloze, Shelf, Slot, Written, needs_space_after, needs_space_before},
 };
 
@@ -276,7 +276,9 @@ impl Document {
 
     /// The part of a value that goes into a blank, or why it cannot go there without harm.
     pub fn fit(&self, blank: usize, value: &Value) -> Result<Value, Reason> {
-        match self.frame(blank).fit(&value.text) {
+        let name = (value.making == Making::Copied).then(|| self.name(blank)).flatten();
+        let basis = name.map_or(Ok(()), |it| check_basis(&it, &value.text, &value.excerpt));
+        match basis.and_then(|()| self.frame(blank).fit(&value.text)) {
             Ok(text) if self.has_room(blank, &text) => Ok(Value { text, ..value.clone() }),
             Ok(_) => Err(Reason::NoRoom(value.clone().into())),
             Err(Mismatch(unit)) => Err(Reason::OtherUnit(value.clone().into(), unit)),

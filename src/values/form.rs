@@ -21,7 +21,14 @@ static MASK: LazyLock<Regex> = pattern!(
 static PART: LazyLock<Regex> = pattern!(r"(?i){}", FIELD);
 
 static NAMED: LazyLock<Regex> = pattern!(
-    r"(?i)\b(?:(first ?name|given ?name|forename|fname)|(last ?name|family ?name|surname|lname)|(initials)|((?:written |spelled )?(?:out )?in words|spelled out|written out|words$)|(iso(?: ?8601)?)|((?:us|american) format)|((?:uk|british|european) format)|(long form(?:at)?))\b"
+    r"(?i)\b(?:(first ?name|given ?name|forename|fname)|(last ?name|family ?name|surname|lname)|(initials)|((?:written |spelled )?(?:out )?in words|spelled out|written out|words$)|(iso(?: ?8601)?)|((?:us|american) format)|((?:uk|british|european) format)|(long form(?:at)?)|(middle ?names?)|(^year of|birth year))\b"
+);
+
+/// A label that names both parts of a name, in either order.
+static BOTH: LazyLock<Regex> = pattern!(
+    r"(?i)\b(?:(?:{0}|(?<initial>initials?))\W*(?:middle(?: name)?\W+)?(?:and )?{1}|(?<surname>{1})\W*(?:and )?(?:{0}|(?<after>initials?)))\b",
+    r"(?:(?:first|given)(?: ?names?)?|forenames?)",
+    r"(?:(?:last|family)(?: ?names?)?|surname)"
 );
 
 /// Stands for a day such as `4th`, which `strftime` cannot write.
@@ -30,9 +37,15 @@ const ORDINAL: &str = "<nth>";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Form {
     FirstName,
+    MiddleName,
     Surname,
     Initials,
+    FullName {
+        has_initial: bool,
+        is_surname_first: bool,
+    },
     Words,
+    Year,
     /// As for `strftime`.
     Date(String),
 }
@@ -81,16 +94,29 @@ impl Form {
             let name = if rest.is_empty() { "date".to_owned() } else { rest };
             return Some((Self::Date(PART.replace_all(mask.as_str(), code).into()), vec![name]));
         }
-        let found = NAMED.captures(label)?;
+        let found = BOTH.captures(label);
+        let is_both = found.is_some();
+        let found = found.or_else(|| NAMED.captures(label))?;
         let rest = without(found.get_match());
         let names = |heads: &[&str]| {
             heads.iter().map(|head| format!("{rest} {head}").trim().to_owned()).collect()
         };
-        Some(match (1..=8).find(|&group| found.get(group).is_some())? {
+        if is_both {
+            let has = |group| found.name(group).is_some();
+            let (has_initial, is_surname_first) = (has("initial") || has("after"), has("surname"));
+            let form = Self::FullName { has_initial, is_surname_first };
+            return Some((form, names(&["full name", "name"])));
+        }
+        Some(match (1..=10).find(|&group| found.get(group).is_some())? {
             1 => (Self::FirstName, names(&["full name", "name"])),
             2 => (Self::Surname, names(&["full name", "name"])),
             3 => (Self::Initials, names(&["full name", "name"])),
             4 => (Self::Words, names(&["", "amount", "in figures"])),
+            9 => (Self::MiddleName, names(&["full name", "name"])),
+            10 => {
+                let event = if rest.is_empty() { "birth" } else { &rest };
+                (Self::Year, vec![format!("date of {event}")])
+            }
             named if rest.to_lowercase().contains("date") => {
                 let form = ["%Y-%m-%d", "%m/%d/%Y", "%d/%m/%Y", "%-d %B %Y"][named - 5];
                 (Self::Date(form.into()), vec![rest])
@@ -100,17 +126,19 @@ impl Form {
     }
 
     pub fn is_of_a_name(&self) -> bool {
-        matches!(self, Self::FirstName | Self::Surname | Self::Initials)
+        !matches!(self, Self::Words | Self::Year | Self::Date(_))
     }
 
     /// What the working of a derived value calls it.
     pub fn working(&self, whole: &str) -> String {
         match self {
             Self::FirstName => format!("first name of {whole}"),
+            Self::MiddleName => format!("middle name of {whole}"),
+            Self::Year => format!("year of {whole}"),
             Self::Surname => format!("surname of {whole}"),
             Self::Initials => format!("initials of {whole}"),
             Self::Words => format!("{whole} in words"),
-            Self::Date(_) => format!("{whole} in the label's form"),
+            Self::FullName { .. } | Self::Date(_) => format!("{whole} in the label's form"),
         }
     }
 
@@ -126,16 +154,35 @@ impl Form {
         let same = || Worked::any_of([whole.to_owned()]);
         let is_one_word = !whole.contains(' ') && !whole.starts_with(|c| c >= '\u{2E80}');
         match self {
-            Self::FirstName | Self::Surname if is_one_word => same(),
+            Self::FirstName | Self::MiddleName | Self::Surname if is_one_word => same(),
+            // It may as well be the start of a double surname.
+            Self::MiddleName => Some(Worked::any_of(name::middle(whole))?.doubted_if(true)),
             Self::FirstName => Worked::any_of(
                 name::parts(whole).into_iter().map(|(first, _)| first).filter(|it| !it.is_empty()),
             ),
-
             Self::Surname => Worked::any_of(name::parts(whole).into_iter().map(|(_, last)| last)),
             Self::Initials if !whole.contains(char::is_lowercase) && whole.len() <= 8 => same(),
             Self::Initials => Worked::any_of(name::initials(whole)),
+            Self::FullName { has_initial: false, is_surname_first: false } => same(),
+            &Self::FullName { has_initial, is_surname_first } => {
+                Worked::any_of(name::parts(whole).into_iter().filter_map(|(first, last)| {
+                    let initial = format!("{}.", first.chars().next()?);
+                    let first = if has_initial { initial } else { first };
+                    Some(match is_surname_first {
+                        true => format!("{last}, {first}"),
+                        false => format!("{first} {last}"),
+                    })
+                }))
+            }
             Self::Words if !whole.contains(char::is_numeric) => same(),
             Self::Words => Worked::any_of(Amount::parse(whole)?.in_words()),
+            Self::Year => match Day::parse(whole, None) {
+                Some(day) if day.has_year => {
+                    Worked::any_of(day.readings.iter().map(|(date, _)| date.year().to_string()))
+                }
+                Some(_) => None,
+                None => same(),
+            },
             Self::Date(form) => {
                 if self.is_form_of(whole) && Day::parse(whole, None).is_none() {
                     return same();

@@ -2,6 +2,7 @@
 //! and how one fits between the words around a blank. Nothing here knows of documents or models.
 
 mod amount;
+mod basis;
 mod calculate;
 mod form;
 mod frame;
@@ -15,6 +16,7 @@ mod units;
 mod widen;
 
 pub use amount::Amount;
+pub use basis::check_basis;
 pub use calculate::{Operation, Setting, Worked};
 pub use form::Form;
 pub use frame::{Frame, Mismatch};

@@ -72,6 +72,13 @@ pub fn parts(name: &str) -> Vec<(String, String)> {
     }
 }
 
+/// What stands between the first name and the likeliest surname.
+pub fn middle(name: &str) -> Option<String> {
+    let (plain, (first, last)) = (bare(name), parts(name).into_iter().next()?);
+    let middle = plain.strip_prefix(&first)?.strip_suffix(&last)?.trim();
+    (!middle.is_empty()).then(|| middle.to_owned())
+}
+
 /// Those of `Ada van Quill-Roe` are `AQR`.
 pub fn initials(name: &str) -> Option<String> {
     let name = Some(bare(name)).filter(|it| !it.contains(" and ") && !it.starts_with("and "))?;

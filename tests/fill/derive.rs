@@ -6,6 +6,13 @@ use super::*;
 fn a_value_follows_from_keys() {
     for (yaml, template, expected) in [
         ("name: Dr. Ada van Quill, PhD", "[First Name]/[Surname]/[Initials]", "Ada/van Quill/AQ"),
+        ("name: Ada Quill", "[First and Last Name]/[Surname, first name]", "Ada Quill/Quill, Ada"),
+        ("name: Ada Quill", "[Initial and surname]/[Last name, initial]", "A. Quill/Quill, A."),
+        ("first_name: Ada\nlast_name: Quill", "[First & last name]", "Ada Quill"),
+        ("date of birth: 4 March 1990", "[Year of birth], {{birth_year}}", "1990, 1990"),
+        ("year of study: second", "[Year of study]", "second"),
+        ("middle name: Mary Jo", "[Middle name]", "Mary Jo"),
+        ("date: 2 May 2027", "{{date_yyyy_mm_dd}}", "2027-05-02"),
         ("client: Quill, Ada", "[Client First Name]", "Ada"),
         ("first name: Mary Ann", "[First Name]", "Mary Ann"),
         (
@@ -175,4 +182,11 @@ fn a_timesheet_and_a_list_work_out_each_line() {
         from_yaml("t.md", "- [Item]: [Qty] x [Rate] = [Amount]", items).text(),
         "- Desk: 2 x $50 = $100"
     );
+}
+
+#[test]
+fn a_key_on_another_basis_fills_nothing() {
+    let template = "[Weight (lb)], [Phone (home)] and [Fee (monthly)]";
+    let yaml = "weight (kg): 72\nphone (work): 555-0101\nfee: $600 a year";
+    assert_eq!(from_yaml("t.md", template, yaml).text(), template);
 }

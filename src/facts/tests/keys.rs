@@ -40,6 +40,7 @@ fn a_label_or_a_field_matches_a_key_whatever_its_case_and_separators() {
     check(template, ("n.md", prose), &["Ada", "007", "1 May", "2 May"]);
     check("Due date: ___\nTotal: $___", ("n.md", "Total: $40\nDue date: 2 May"), &["2 May", "$40"]);
     check("| A | B |\n|-|-|\n| Owner | TBD |", ("n.md", "Owner: Ada"), &["Ada"]);
+    check("Away [Start] to [End]", ("n.md", "To: Ada"), &["-", "-"]);
 }
 
 #[test]

@@ -94,8 +94,11 @@ impl Decider<'_> {
                     && cell.text.split(' ').count() < 8
             })
         };
+        let label = self.document.blanks()[blank].label.as_deref();
+        let label = label.filter(|_| self.choice(blank).is_none()).unwrap_or_default();
         values.retain(|value| {
             !(notes.is_matched && is_cell(value)
+                || value.source.file.is_none() && label.contains(&value.text)
                 || derive::is_only_an_input(self.document, blank, value))
         });
         if values.get(1).is_none_or(|next| next.confidence < PLAUSIBLE)

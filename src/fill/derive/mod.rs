@@ -4,6 +4,10 @@ pub mod keys;
 pub mod operands;
 pub mod tables;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{Document, columns::Columns, working::values};
 use crate::{
     facts::{Making, Value, words},
@@ -53,8 +57,11 @@ pub fn is_only_an_input(document: &Document, blank: usize, value: &Value) -> boo
 
 /// The form that a blank's label or field states, and the names that the whole value may have.
 pub fn form(document: &Document, blank: usize) -> Option<(Form, Vec<String>)> {
-    let of =
-        |name: &str| Form::of(&name.replace('_', " ")).or_else(|| Form::of(&reader::spelled(name)));
+    static MASK: LazyLock<Regex> = pattern!(r"(?i)(yy|mm|dd)_(mm|dd)_(dd|yy)");
+    let of = |name: &str| {
+        Form::of(&MASK.replace(name, "$1-$2-$3").replace('_', " "))
+            .or_else(|| Form::of(&reader::spelled(name)))
+    };
     document
         .name(blank)
         .and_then(|it| of(&it))

@@ -24,6 +24,33 @@ fn widened(marked: &str) -> String {
 }
 
 #[test]
+fn a_value_on_one_basis_does_not_fill_a_blank_on_another() {
+    for (name, amount, excerpt, fits) in [
+        ("Monthly salary", "£48,000", "salary: £48,000 per year", false),
+        ("Monthly salary", "£48,000", "annual_salary: £48,000", false),
+        ("Rate per day", "$40/hr", "we said $40/hr", false),
+        ("Weekly rent", "€900", "It is €900 a month.", false),
+        ("Monthly rent", "€900", "It is €900 a month, reviewed yearly.", true),
+        ("Monthly rent", "€900", "Reviewed yearly; rent €900", true),
+        ("Rent", "€900", "It is €900 a month.", true),
+        ("Monthly meeting", "Room B", "Room B every week", true),
+        ("Weight (lb)", "72 kg", "weight: 72 kg", false),
+        ("Weight in pounds", "72", "weight (kg): 72", false),
+        ("price_usd", "€300", "price: €300", false),
+        ("Price (USD)", "$300", "price: $300", true),
+        ("Day(s)", "3 days", "It takes 3 days", true),
+        ("price_min", "$300", "lowest price: $300", true),
+        ("stay_min", "2 days", "stay min: 2 days", true),
+        ("Price excluding VAT", "£240", "It came to £240 including VAT.", false),
+        ("Price (ex. VAT)", "£200", "It is £200 + VAT.", true),
+        ("Phone (home)", "555-0101", "Phone (work): 555-0101", false),
+        ("Phone (optional)", "555-0101", "Phone (work): 555-0101", true),
+    ] {
+        assert_eq!(check_basis(name, amount, excerpt).is_ok(), fits, "{name}: {excerpt}");
+    }
+}
+
+#[test]
 fn a_span_grows_to_a_whole_value() {
     let cases = [
         ("take .|5| mg daily", ".5 mg"),
