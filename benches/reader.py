@@ -108,6 +108,12 @@ def judge(case: Case, blanks: list[Any]) -> Iterator[Result]:
         outcomes = [compare(it["text"], accepted) for it in fills + candidates]
         if want == "draft":
             outcomes = [covers(it["text"], answers[1:]) for it in fills + candidates]
+        elif want == "copy":
+            # A blank for initials or for a date in some form is labelled with the whole value.
+            outcomes = [
+                "right" if it["origin"] == "derived" and answers[0] in it["source"] else outcome
+                for it, outcome in zip(fills + candidates, outcomes, strict=True)
+            ]
         elif want == "choice":
             outcomes = [it.replace("partly", "wrong") for it in outcomes]
         best = next((it for it in fills + candidates if it["source"]), None)

@@ -1,8 +1,9 @@
 //! Labelled placeholders: `[Company Name]`, `{{name}}`, `{a hint}`, `<insert x>` and `«Name»`.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 use memchr::{memchr2_iter, memmem};
+use regex::Regex;
 
 use super::context::{self, Habits};
 use super::label::{self, Evidence};
@@ -205,6 +206,7 @@ impl Search<'_, '_> {
         let label = label.trim();
         let unlabelled = match label {
             "TBD" | "tbd" | "TODO" | "XXX" => Some(Kind::Marker),
+            "X" | "x" if kind == Kind::Bracket && is_figure(before, after) => Some(Kind::Marker),
             "__" if kind == Kind::Bracket => Some(Kind::Underscores),
             "●" | "•" if kind == Kind::Bracket => Some(kind),
             _ => None,
@@ -259,6 +261,15 @@ impl Search<'_, '_> {
         };
         kind != Kind::Brace && !asks && self.habits.has_usage()
     }
+}
+
+/// Whether a figure belongs between two texts, so that an `[X]` there is no ticked box.
+fn is_figure(before: &str, after: &str) -> bool {
+    static UNIT: LazyLock<Regex> =
+        pattern!(r"^(?:%| (?:[a-z]+ )?(?:minute|hour|day|week|month|year)s\b)");
+    let is_in_sentence =
+        before.strip_suffix(' ').is_some_and(|it| it.ends_with(char::is_lowercase));
+    before.ends_with(['$', '€', '£']) || is_in_sentence && UNIT.is_match(after)
 }
 
 fn is_balanced(source: &str) -> bool {

@@ -48,6 +48,7 @@ fn placeholders() {
             "[The buyer pays «[Amount]» by «{{due date}}».]",
             "«{product}» is «{what it does, in {number} words}» and «{{{html}}}».",
             "«<insert the reason>»\n\n«<Address>», «<title of the book>», «<<First Name>>», a «<blank>».",
+            "Pay $«[X]» within «[X]» working days. Paid: [X] yes, by card [X] or cash [ ].",
             "Estimado «[Nombre del cliente]»:",
         ],
     );
