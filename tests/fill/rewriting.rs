@@ -37,6 +37,13 @@ fn each_gap_gets_ranked_readings_and_a_question_in_english_stays() {
 }
 
 #[test]
+fn a_gap_or_a_line_past_the_limit_is_refused() {
+    for text in [format!("καὶ {}ς", "?".repeat(201)), "καὶ ?????? ".repeat(167)] {
+        lacuna(&["restore", "--text", &text]).fails(&["line 1", "past the limit"]);
+    }
+}
+
+#[test]
 fn revising_mends_a_span_and_keeps_facts_markup_and_the_rest() {
     let text =
         "Thank you very **banana** for the two `good` copies, Maria. Please let us carrot.\n";

@@ -15,7 +15,7 @@ use crate::{blanks, cancel::Cancel, edit::Edit, runtime::Ability};
 pub const LOST: char = '?';
 
 /// The most lost characters on one line. An editor marks a longer loss as such, and guesses none.
-const MOST_LOST: usize = 500;
+const MOST_LOST: usize = 1000;
 const LONGEST_GAP: usize = 200;
 
 /// A run of lost characters.
