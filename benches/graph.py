@@ -61,6 +61,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     args = parser.parse_args()
     graph, options = args.bundle / "int8.onnx", onnxruntime.SessionOptions()
+    # The adapters are weights that may be overridden, and each would get a warning.
+    options.log_severity_level = 3
     options.intra_op_num_threads, options.enable_mem_pattern = args.threads, False
     print("| Run | Whole graph | Large products alone |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
