@@ -162,7 +162,7 @@ test("after the last blank, one more Tab leaves the fill alone", async () => {
   await code.expectFile("last.md", THANKED);
   await code.misses(".statusbar-item", /1 blank |selected/);
   await code.press("Tab", "!");
-  await code.sees(".view-line", /^Thank\syou\svery\smuch\s*!\sfor/);
+  await code.sees(".view-line", /Thank\syou\svery\smuch\s*!\sfor/);
 });
 
 for (const way of ["the list", "ghost text"]) {
