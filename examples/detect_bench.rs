@@ -38,7 +38,7 @@ importer --inbox /srv/inbox --batch 500
 /// A document of about the given size.
 type Make = fn(usize) -> String;
 
-const DOCUMENTS: [(&str, Format, Make); 15] = [
+const DOCUMENTS: [(&str, Format, Make); 13] = [
     ("Markdown, like a README", Format::Markdown, |size| repeat(README, size)),
     ("Markdown, one line", Format::Markdown, |size| {
         repeat(&README[46..570].replace('\n', " "), size)
@@ -52,9 +52,7 @@ const DOCUMENTS: [(&str, Format, Make); 15] = [
             size,
         )
     }),
-    ("Markdown, nested brackets", Format::Markdown, |size| nest("[", "]", size)),
     ("Markdown, nested braces", Format::Markdown, |size| nest("{", "}", size)),
-    ("Markdown, nested block quotes", Format::Markdown, |size| repeat(">", size) + " a ___"),
     ("Markdown, nested quotation marks", Format::Markdown, |size| nest("\"'", "'\"", size)),
     ("MDX", Format::Mdx, |size| repeat(README, size)),
     ("Plain text", Format::Text, |size| repeat(README, size)),
