@@ -205,7 +205,7 @@ impl Document {
         let is_shape = label
             .as_deref()
             .is_none_or(|it| ["date", "amount", "time", "number"].contains(&&*it.to_lowercase()));
-        self.field(blank).filter(|_| is_shape).or(label)
+        is_shape.then(|| self.field(blank)).flatten().or(label)
     }
 
     /// The key that gives a value to this blank and its linked ones, and to no other.

@@ -31,6 +31,9 @@ static BOTH: LazyLock<Regex> = pattern!(
     r"(?:(?:last|family)(?: ?names?)?|surname)"
 );
 
+/// What a source may call the name that a label wants a part of.
+const WHOLE_NAME: &[&str] = &["full name", "name"];
+
 /// Stands for a day such as `4th`, which `strftime` cannot write.
 const ORDINAL: &str = "<nth>";
 
@@ -94,25 +97,24 @@ impl Form {
             let name = if rest.is_empty() { "date".to_owned() } else { rest };
             return Some((Self::Date(PART.replace_all(mask.as_str(), code).into()), vec![name]));
         }
-        let found = BOTH.captures(label);
-        let is_both = found.is_some();
-        let found = found.or_else(|| NAMED.captures(label))?;
-        let rest = without(found.get_match());
-        let names = |heads: &[&str]| {
+        let names_around = |found: &Captures, heads: &[&str]| {
+            let rest = without(found.get_match());
             heads.iter().map(|head| format!("{rest} {head}").trim().to_owned()).collect()
         };
-        if is_both {
+        if let Some(found) = BOTH.captures(label) {
             let has = |group| found.name(group).is_some();
             let (has_initial, is_surname_first) = (has("initial") || has("after"), has("surname"));
             let form = Self::FullName { has_initial, is_surname_first };
-            return Some((form, names(&["full name", "name"])));
+            return Some((form, names_around(&found, WHOLE_NAME)));
         }
+        let found = NAMED.captures(label)?;
+        let rest = without(found.get_match());
         Some(match (1..=10).find(|&group| found.get(group).is_some())? {
-            1 => (Self::FirstName, names(&["full name", "name"])),
-            2 => (Self::Surname, names(&["full name", "name"])),
-            3 => (Self::Initials, names(&["full name", "name"])),
-            4 => (Self::Words, names(&["", "amount", "in figures"])),
-            9 => (Self::MiddleName, names(&["full name", "name"])),
+            1 => (Self::FirstName, names_around(&found, WHOLE_NAME)),
+            2 => (Self::Surname, names_around(&found, WHOLE_NAME)),
+            3 => (Self::Initials, names_around(&found, WHOLE_NAME)),
+            4 => (Self::Words, names_around(&found, &["", "amount", "in figures"])),
+            9 => (Self::MiddleName, names_around(&found, WHOLE_NAME)),
             10 => {
                 let event = if rest.is_empty() { "birth" } else { &rest };
                 (Self::Year, vec![format!("date of {event}")])
