@@ -16,7 +16,7 @@ use super::{
 use crate::cancel::Cancel;
 
 /// Raised whenever the same checkpoint would give another bundle, so that cached ones are rebuilt.
-const BUNDLE_REVISION: u32 = 5;
+const BUNDLE_REVISION: u32 = 6;
 
 /// Where the bundles of checkpoints and archives are kept.
 pub fn bundles_folder() -> Result<PathBuf> {

@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::{
     builder::{Builder, Value},
+    int8::Rows,
     layers::{dimensions, transposed},
     proto::Type,
 };
@@ -248,7 +249,7 @@ impl Writer<'_> {
         let hidden = self.adapt(&answering, hidden, "head.dense", &gate, None)?;
         let hidden = self.g.op("Gelu", &[&hidden]);
         let hidden = self.norm(&hidden, "head.norm")?;
-        let logits = self.g.even_linear(&hidden, embeddings)?;
+        let logits = self.g.mixed_linear(&hidden, embeddings, Rows::Even)?;
         let logits = self.g.add_bias(&logits, &self.encoder.tensor("decoder.bias")?)?;
         let words = self.g.along("LogSoftmax", -1, &[&logits]);
         let vocabulary = embeddings.shape[0];
@@ -261,9 +262,8 @@ impl Writer<'_> {
         let name = &format!("model.layers.{layer}.{part}");
         let matrix = self.encoder.tensor(&format!("{name}.weight"))?;
         // The input of this one is far larger for some tokens than for others.
-        let is_uneven = name.ends_with("mlp.Wo");
-        let y =
-            if is_uneven { self.g.linear(x, &matrix)? } else { self.g.even_linear(x, &matrix)? };
+        let rows = if part == "mlp.Wo" { Rows::Uneven } else { Rows::Even };
+        let y = self.g.mixed_linear(x, &matrix, rows)?;
         let is_read = layer < self.encoder.config.reader_layers();
         self.adapt(x, y, name, gate, is_read.then(|| dimensions(&matrix)).transpose()?)
     }

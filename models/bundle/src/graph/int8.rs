@@ -17,6 +17,15 @@ const WIDE: usize = 768;
 const LARGEST_MIXED: f32 = 112.0;
 /// How many rows are turned into columns at a time, so that they stay in the processor's cache.
 const TILE: usize = 64;
+/// Stands in for the size of a row of zeros.
+const SMALLEST: f32 = 1e-20;
+
+/// Whether the rows of an input are of like size. If not, each is scaled by itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rows {
+    Even,
+    Uneven,
+}
 
 impl Builder {
     /// With a scale for each `block` of each row, of the input and of the matrix. Any input will do.
@@ -47,11 +56,11 @@ impl Builder {
         Ok(self.op_with("MatMulNBits", &[x, &bytes, &scales], &attributes))
     }
 
-    /// As [`Self::linear`], but faster, for an input `[T, D]` whose rows are of like size.
+    /// As [`Self::linear`], but faster, for an input `[T, D]`.
     ///
     /// The fast product has one scale for the whole input. A Hadamard transform first spreads each
     /// huge value over its neighbours. It is orthogonal, so the same on the matrix undoes it.
-    pub fn even_linear(&mut self, x: &Value, matrix: &Weights) -> Result<Value> {
+    pub fn mixed_linear(&mut self, x: &Value, matrix: &Weights, rows: Rows) -> Result<Value> {
         let (outputs, inputs) = dimensions(matrix)?;
         if self.precision != Precision::Int8 || !inputs.is_multiple_of(MIXED) {
             return self.linear(x, matrix);
@@ -67,7 +76,15 @@ impl Builder {
         let (bytes, scales) = mixed_columns(&matrix.values, inputs);
         let bytes = self.weights(Type::Int8, &[inputs, outputs], bytes)?;
         let scales = self.floats(&Weights { shape: vec![outputs], values: scales })?;
-        Ok(self.op("DynamicQuantizeMatMul", &[&x, &bytes, &scales]))
+        if rows == Rows::Even {
+            return Ok(self.op("DynamicQuantizeMatMul", &[&x, &bytes, &scales]));
+        }
+        let sizes = self.op("Abs", &[&x]);
+        let sizes = self.shape_op("ReduceMax", &sizes, &[&[1]]);
+        let sizes = self.with_scalar("Add", &sizes, SMALLEST);
+        let evened = self.op("Div", &[&x, &sizes]);
+        let y = self.op("DynamicQuantizeMatMul", &[&evened, &bytes, &scales]);
+        Ok(self.op("Mul", &[&y, &sizes]))
     }
 }
 
@@ -114,7 +131,7 @@ fn mix(values: &mut [f32]) {
 }
 
 fn largest(values: &[f32]) -> f32 {
-    values.iter().fold(1e-20, |most, value| most.max(value.abs()))
+    values.iter().fold(SMALLEST, |most, value| most.max(value.abs()))
 }
 
 /// The nearest integer, plus 128.
