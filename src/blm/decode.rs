@@ -57,9 +57,10 @@ pub struct Beam {
     /// those that may have `share` of the best one's probability.
     pub rivals: usize,
     pub share: f64,
-    /// While the best fill is less likely than this, the search is for at least `pool` fills.
+    /// Once there are `top` fills, an open canvas needs this share of the best one's probability.
+    pub least: f64,
+    /// While the best fill is less likely than this, the search is for all the `rivals`.
     pub doubt: f64,
-    pub pool: usize,
 }
 
 pub struct Decoder<'a> {
@@ -105,25 +106,25 @@ impl Decoder<'_> {
             }
             let mut fills = self.ranked(&closed);
             let doubted = fills.first().is_some_and(|best| best.log_probability < beam.doubt.ln());
-            let top = if doubted { beam.top.max(beam.pool) } else { beam.top };
+            let top = if doubted { beam.top.max(beam.rivals) } else { beam.top };
             fills.truncate(top.max(beam.rivals));
             let floor = |count: usize, factor: f64| {
                 let last = fills.get(count.saturating_sub(1));
                 last.map_or(f64::NEG_INFINITY, |last| last.log_probability + factor.ln())
             };
             let for_rivals = floor(beam.rivals, beam.margin).max(floor(1, beam.share));
-            let floor = floor(top, beam.margin).min(for_rivals);
+            let least = floor(1, if fills.len() < beam.top { 0.0 } else { beam.least });
+            let floor = floor(top, beam.margin).min(for_rivals).max(least);
 
             let mut open: Vec<Hypothesis> =
                 open.into_iter().map(|(_, hypothesis)| hypothesis).collect();
             open.retain(|hypothesis| self.constraint.weigh(hypothesis) > floor);
             open.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
-            open.truncate(if doubted { beam.width.max(beam.pool / 2) } else { beam.width });
+            open.truncate(beam.width);
             if open.is_empty() {
                 return Ok(fills);
             }
-            let proposals =
-                self.propose(&open, 2 * (beam.width + beam.top.max(beam.pool).max(beam.rivals)))?;
+            let proposals = self.propose(&open, 2 * (beam.width + beam.top.max(beam.rivals)))?;
             let pairs = open.iter().zip(proposals);
             next = pairs
                 .flat_map(|(from, proposals)| proposals.into_iter().map(|p| from.then(p)))

@@ -225,8 +225,8 @@ fn a_wide_beam_equals_exhaustive_search() {
                     margin: 0.0,
                     rivals: 0,
                     share: 0.0,
+                    least: 0.0,
                     doubt: 0.0,
-                    pool: 0,
                 },
             )
         });
@@ -243,13 +243,33 @@ fn a_wide_beam_equals_exhaustive_search() {
 }
 
 #[test]
+fn a_beam_that_stops_once_the_best_is_decided_still_finds_it() {
+    let search = |least| {
+        let beam =
+            Beam { width: 100, top: 1, margin: 0.0, rivals: 100, share: 0.0, least, doubt: 0.0 };
+        decode(2, 4, |decoder| decoder.beam(&blank(), beam))
+    };
+    let (whole, decided) = (search(0.0), search(1.0));
+    assert_eq!(decided[0].canvas, whole[0].canvas);
+    assert!(decided.len() < whole.len());
+}
+
+#[test]
 fn every_decoder_closes_every_blank_within_the_limit() {
     let canvas = Canvas::new(vec![vec![1], vec![0], vec![2, 2], vec![]]);
     for limit in 1..=6 {
         let mut fills = decode(3, limit, |decoder| {
             decoder.beam(
                 &canvas,
-                Beam { width: 2, top: 3, margin: 1.0, rivals: 0, share: 0.0, doubt: 0.0, pool: 0 },
+                Beam {
+                    width: 2,
+                    top: 3,
+                    margin: 1.0,
+                    rivals: 0,
+                    share: 0.0,
+                    least: 0.0,
+                    doubt: 0.0,
+                },
             )
         });
         fills.push(decode(3, limit, |decoder| decoder.greedy(&canvas)).unwrap());

@@ -266,6 +266,16 @@ impl Document {
         all.any(|excerpt| excerpt.text.to_lowercase().contains(&phrase))
     }
 
+    /// The model decides nothing here: a label, a marker or a sign beside a blank asks for a fact.
+    pub(super) fn may_want_wording(&self, blank: usize) -> bool {
+        let Blank { range, kind, label, verbatim } = &self.blanks[blank];
+        label.is_none()
+            && *kind != Kind::Marker
+            && !verbatim
+            && !range.is_empty()
+            && !self.frame(blank).wants_figure()
+    }
+
     /// Why nothing is copied into a blank, whatever the sources say.
     pub(super) fn obstacle(&self, blank: usize) -> Option<Reason> {
         match self.blanks[blank].kind {

@@ -64,7 +64,8 @@ pub fn fill(
     cancel: &Cancel,
 ) -> Result<Outcome> {
     let (mut asked, mut done) = (blanks.iter().copied().collect::<HashSet<_>>(), 0);
-    let decider = Decider::new(models, document, options, cancel);
+    let mut decider = Decider::new(models, document, options, cancel);
+    decider.expect(blanks);
     let (outcome, written) = Default::default();
     let mut job = Job { models, document, cancel, decider, options, outcome, written };
     if options.expands {

@@ -1,7 +1,12 @@
 //! Has the reader read the sources for a blank: chooses what each pass sees, and turns the spans
 //! that it points at into whole values with their places.
 
-use std::{collections::HashMap, ops::Range, rc::Rc, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+    rc::Rc,
+    sync::Arc,
+};
 
 use anyhow::Result;
 
@@ -9,7 +14,7 @@ use super::Document;
 use crate::{
     cancel::Cancel,
     facts::Value,
-    reader::{self, Actions, Excerpt, Reader, Section, Span, Want},
+    reader::{self, Actions, Excerpt, Piece, Reader, Section, Span, Want},
     values::{self, is_same},
 };
 
@@ -23,6 +28,8 @@ const LEAST_RETRIEVED: usize = 300;
 const FROM_DOCUMENT: [usize; 2] = [240, 60];
 /// A line of this many bytes was probably wrapped.
 const WRAPPED: usize = 56;
+/// How many blanks one glance takes in. More would be slower, as attention is quadratic.
+const GLANCED_TOGETHER: usize = 8;
 
 /// What the reader makes of one blank.
 #[derive(Clone, Debug, Default)]
@@ -87,19 +94,45 @@ pub struct Readings<'a> {
     document: &'a Document,
     cancel: &'a Cancel,
     passes: HashMap<Section, Rc<[Pass]>>,
+    /// The blanks that will probably be glanced at, and those that have been.
+    expected: BTreeSet<usize>,
+    glances: HashMap<usize, f64>,
 }
 
 impl<'a> Readings<'a> {
     pub fn new(document: &'a Document, cancel: &'a Cancel) -> Self {
-        Self { document, cancel, passes: HashMap::new() }
+        let (passes, expected, glances) = Default::default();
+        Self { document, cancel, passes, expected, glances }
+    }
+
+    /// Says which blanks will be asked about, so that they can share glances.
+    pub fn expect(&mut self, blanks: &[usize]) {
+        self.expected = blanks.iter().copied().collect();
     }
 
     /// The probability that a blank wants wording, by the words beside it. It costs a fraction of a
     /// reading.
-    pub fn glance(&self, reader: &dyn Reader, blank: usize) -> Result<f64> {
-        self.cancel.check()?;
-        let (pieces, own) = self.document.sections().near(blank);
-        Ok(reader.read("", &pieces)?[own].wants[Want::Wording as usize])
+    pub fn glance(&mut self, reader: &dyn Reader, blank: usize) -> Result<f64> {
+        if !self.glances.contains_key(&blank) {
+            self.cancel.check()?;
+            let later = self.expected.range(blank + 1..).copied();
+            let later = later.filter(|&it| self.document.may_want_wording(it));
+            let (mut canvas, mut places) = (Vec::new(), Vec::new());
+            for blank in std::iter::once(blank).chain(later).take(GLANCED_TOGETHER) {
+                if !canvas.is_empty() {
+                    canvas.push(Piece::Text("\n".to_owned()));
+                }
+                let earlier = canvas.iter().filter(|it| matches!(it, Piece::Blank(_))).count();
+                let (pieces, own) = self.document.sections().near(blank);
+                places.push((blank, earlier + own));
+                canvas.extend(pieces);
+            }
+            let actions = reader.read("", &canvas)?;
+            let wording =
+                |(blank, at): (_, usize)| (blank, actions[at].wants[Want::Wording as usize]);
+            self.glances.extend(places.into_iter().map(wording));
+        }
+        Ok(self.glances[&blank])
     }
 
     pub fn read(&mut self, reader: &dyn Reader, blank: usize) -> Result<Reading> {

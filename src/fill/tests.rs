@@ -1,6 +1,9 @@
 //! What becomes of a blank, with a stand-in for the reader and no writer.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use anyhow::{Result, bail};
 
@@ -246,4 +249,45 @@ fn a_draft_keeps_the_order_and_the_negations_of_the_notes() {
         &[("Cy: checkout was down for an hour", 0.5), ("lose any data", 0.47), ("lunch", 0.01)];
     let items = "- Not lose any data\n- Checkout was down for an hour (n.md:1, n.md:3)";
     check("- [Describe the impact]", prose, Want::Draft, clauses, items);
+}
+
+/// Takes a blank after `Please` for wording and any other for a fact, and counts its passes.
+#[derive(Default)]
+struct Polite(AtomicUsize);
+
+impl Reader for Polite {
+    fn read(&self, _: &str, canvas: &[Piece]) -> Result<Arc<[Actions]>> {
+        self.0.fetch_add(1, Relaxed);
+        let answer = |[before, own]: &[Piece; 2]| {
+            let is_polite = matches!(before, Piece::Text(text) if text.ends_with("Please "));
+            let want = if is_polite { Want::Wording } else { Want::Fact };
+            let (wants, copies) = (Want::ALL.map(|it| f64::from(it == want)), Vec::new());
+            let actions = Actions { wants, declines: 1.0, copies, options: Vec::new() };
+            matches!(own, Piece::Blank(_)).then_some(actions)
+        };
+        Ok(canvas.array_windows().filter_map(answer).collect())
+    }
+}
+
+impl Models for Polite {
+    fn writer(&self) -> Result<&Writer> {
+        bail!("deciding needs no writer")
+    }
+
+    fn reader(&self) -> Result<Option<&dyn Reader>> {
+        Ok(Some(self))
+    }
+}
+
+#[test]
+fn blanks_share_a_glance_and_each_gets_its_own_answer() {
+    let text = "Please ___ it to ___ now.\n\nAsk [Name] today.\n\nPlease ___ us.";
+    let blanks = blanks::find(text, Format::Markdown, &Rules::default()).unwrap();
+    let document = Document::new(text.into(), Format::Markdown, blanks, Arc::default());
+    let (models, options, cancel) = (Polite::default(), Options::default(), Cancel::default());
+    let mut decider = Decider::new(&models, &document, &options, &cancel);
+    decider.expect(&[0, 1, 2, 3]);
+    assert_eq!([0, 3].map(|it| decider.decide(it).unwrap()), [Decision::Write, Decision::Write]);
+    assert_eq!(models.0.load(Relaxed), 1);
+    assert!(matches!(decider.decide(1).unwrap(), Decision::Leave(..)));
 }

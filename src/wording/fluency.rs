@@ -13,12 +13,11 @@ use crate::{
     runtime::Model,
 };
 
-/// The probability under which the best fill is doubted, and how many fills are then compared.
+/// The probability under which the best fill is doubted.
 pub const DOUBT: f64 = 0.03;
-pub const POOL: usize = 8;
 
-/// The tokens read on each side of a fill.
-const REACH: usize = 5;
+/// The tokens read on each side of the seam after a fill.
+const REACH: usize = 4;
 const SEAM_WEIGHT: f64 = 1.5;
 const WORD_BONUS: f64 = 0.4;
 /// A model with nothing to say repeats the sentence: "This project is a project".
@@ -33,11 +32,10 @@ pub fn rerank(model: &Model, wording: &Wording<'_>, fills: &mut [Hypothesis]) ->
     if right.first().is_none_or(|&next| next == model.manifest.specials.blank) {
         return Ok(());
     }
-    let (left, right) =
-        (&left[left.len().saturating_sub(REACH)..], &right[..right.len().min(REACH)]);
     let seam = |fill: &Hypothesis| {
-        let words: Vec<_> = fill.canvas.words(0).collect();
-        ([left, &words, right].concat(), left.len() + words.len())
+        let written = Vec::from_iter(left.iter().copied().chain(fill.canvas.words(0)));
+        let before = &written[written.len().saturating_sub(REACH)..];
+        ([before, &right[..right.len().min(REACH)]].concat(), before.len())
     };
     let Some(seams) = model.masked(&fills.iter().map(seam).collect::<Vec<_>>()).transpose()? else {
         return Ok(());

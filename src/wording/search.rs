@@ -12,7 +12,8 @@ use crate::{
     runtime::Model,
 };
 
-/// How many fills are compared to see whether they disagree, or may be promoted by a phrasebook.
+/// How many fills are compared to see whether they disagree, or may be promoted by a phrasebook or a
+/// second look.
 const RIVALS: usize = 5;
 /// A fill is a rival to the best if it has this share of its probability.
 pub const RIVAL_SHARE: f64 = 0.1;
@@ -41,21 +42,14 @@ pub enum Effort {
 
 impl Effort {
     fn beam(self, top: usize) -> Beam {
-        let (width, margin) = match self {
-            Self::Low => (2, 8.0),
-            Self::Normal => (5, 3.0),
-            Self::High => (12, 1.0),
+        let (width, margin, least) = match self {
+            Self::Low => (2, 8.0, 0.3),
+            Self::Normal => (5, 5.0, 0.1),
+            Self::High => (12, 1.0, 0.0),
         };
         let doubt = if self == Self::Low { 0.0 } else { fluency::DOUBT };
-        Beam {
-            width,
-            top,
-            margin,
-            rivals: RIVALS,
-            share: RIVAL_SHARE * margin.sqrt(),
-            doubt,
-            pool: fluency::POOL,
-        }
+        let share = RIVAL_SHARE * f64::sqrt(margin);
+        Beam { width, top, margin, rivals: RIVALS, share, least, doubt }
     }
 
     /// How many sets of earlier fills go on to the next gap.

@@ -15,7 +15,7 @@ use super::{
     working::AMBIGUOUS,
 };
 use crate::{
-    blanks::{Choice, Kind},
+    blanks::Choice,
     cancel::Cancel,
     facts::{Keyed, Making, Value},
     reader::Want,
@@ -31,7 +31,7 @@ const OFFERED: usize = 3;
 const WORDING: [f64; 2] = [0.12, 0.9];
 /// The same by a glance, which then spares a whole pass: in a document that one pass reads, in a
 /// longer one, and at low effort.
-const GLANCED: [f64; 3] = [0.95, 0.8, 0.4];
+const GLANCED: [f64; 3] = [0.95, 0.6, 0.4];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Decision {
@@ -70,6 +70,11 @@ impl<'a> Decider<'a> {
             readings,
             decided: HashMap::new(),
         }
+    }
+
+    /// Says which blanks are going to be decided.
+    pub fn expect(&mut self, blanks: &[usize]) {
+        self.readings.expect(blanks);
     }
 
     pub fn repeats(&self) -> &[Repeat] {
@@ -221,15 +226,8 @@ impl<'a> Decider<'a> {
         if let Some((decision, _)) = derived.as_ref().filter(|_| is_final) {
             return Ok(decision.clone());
         }
-        let found = &document.blanks()[blank];
-        // The model decides nothing: a label, a marker or a sign beside the blank asks for a fact.
-        let may_be_wording = found.label.is_none()
-            && found.kind != Kind::Marker
-            && !found.verbatim
-            && !found.range.is_empty()
-            && derived.is_none()
-            && keyed.is_none()
-            && !document.frame(blank).wants_figure();
+        let may_be_wording =
+            derived.is_none() && keyed.is_none() && document.may_want_wording(blank);
         let reader = self.models.reader()?;
         let Some(reader) = reader else {
             return Ok(match keyed.filter(|keyed| !keyed.is_doubtful) {
