@@ -1,4 +1,4 @@
-//! Style transfer: the words to which a classifier pays more than average attention become blanks,
+//! Style transfer: the words to which a classifier pays the most attention become blanks,
 //! and a model of the target style fills them.
 
 use std::ops::Range;
@@ -23,10 +23,9 @@ const STYLE_WEIGHT: f64 = 15.0;
 const KEPT_BONUS: f64 = 1.5;
 /// A sentence that is at least this likely to have the style is left alone.
 const SETTLED: f64 = 0.9;
-/// How much attention marks a word, as a multiple of the average. The second is tried if the first
-/// leaves the style less likely than `REACHED`.
-const ATTENTION: [f32; 2] = [1.0, 0.4];
-const REACHED: f64 = 0.5;
+/// For each try, how much attention marks a word, as a multiple of the average, and how likely the
+/// style must then be for it to be the last. The fewer words are marked, the more meaning stays.
+const TRIES: [(f32, f64); 3] = [(2.0, 0.8), (1.0, 0.5), (0.4, 0.0)];
 
 pub struct Transfer<'a> {
     classifier: &'a Writer,
@@ -59,7 +58,7 @@ impl<'a> Transfer<'a> {
                 continue;
             }
             let (mut reached, mut best) = (before, None);
-            for least in ATTENTION {
+            for (least, enough) in TRIES {
                 let gaps =
                     gaps(selection.text, &sentence, &classification.attention, &spans, least);
                 if let Some((fills, after)) =
@@ -67,7 +66,7 @@ impl<'a> Transfer<'a> {
                 {
                     (reached, best) = (after, Some((gaps, fills)));
                 }
-                if reached.exp() >= REACHED {
+                if reached.exp() >= enough {
                     break;
                 }
             }
