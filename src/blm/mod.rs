@@ -6,6 +6,7 @@ mod decode;
 mod likelihood;
 mod masked;
 mod network;
+pub(crate) mod ngram;
 mod packing;
 mod phrases;
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! `lacuna restore`: fills each run of `?` with exactly that many characters.
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::builder::RangedU64ValueParser;
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     cancel::Cancel,
-    wording::{Lacuna, lost_runs},
+    wording::{Lacuna, Parallels, lost_runs},
 };
 
 #[derive(clap::Args)]
@@ -22,16 +22,21 @@ pub struct Args {
     /// List this many readings of each gap, with their confidence
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = RangedU64ValueParser::<usize>::new().range(1..=100))]
     top: usize,
+    /// Also draw on the inscriptions in this file, one on each line; may be repeated
+    #[arg(long, value_name = "FILE")]
+    parallels: Vec<PathBuf>,
     #[command(flatten)]
     model: ModelArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (file, config) = args.change.read()?;
+    let parallels = Parallels::read(args.parallels.iter().chain(&config.restore.parallels))?;
     let (text, mut lacunae) = (file.text(), Vec::new());
     if !lost_runs(text).is_empty() {
         let writer = args.model.load_or(&config.restore.model, &config)?;
-        lacunae = writer.restore(text, &(0..text.len()), args.top, &Cancel::default())?;
+        lacunae =
+            writer.restore(text, &(0..text.len()), args.top, &parallels, &Cancel::default())?;
     }
     let (mut gaps, mut list) = (places(text, lacunae.iter().map(|it| &it.range)), String::new());
     for (gap, Lacuna { readings, .. }) in gaps.iter_mut().zip(&lacunae) {

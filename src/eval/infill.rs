@@ -7,14 +7,9 @@ use anyhow::{Context, Result, ensure};
 use rand::{SeedableRng, seq::index};
 use rand_chacha::ChaCha8Rng;
 
-use super::{
-    Row, Saved, aligned_lines,
-    bleu::bleu,
-    lines, margin,
-    ngram::{Ngrams, Symbol},
-    percent,
-};
+use super::{Row, Saved, aligned_lines, bleu::bleu, lines, margin, percent};
 use crate::{
+    blm::ngram::{Ngrams, Symbol},
     fetch::{Progress, Terminal},
     wording::{Infiller, Writer},
 };

@@ -5,7 +5,6 @@ pub mod cases;
 mod figures;
 pub mod fills;
 pub mod infill;
-mod ngram;
 pub mod perplexity;
 pub mod probe;
 pub mod restore;

@@ -9,15 +9,12 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{
-    Row, Saved, lines, margin, median,
-    ngram::{EDGE, History, Ngrams, Symbol},
-    percent, timed,
-};
+use super::{Row, Saved, lines, margin, median, percent, timed};
 use crate::{
+    blm::ngram::{EDGE, History, Ngrams, Symbol},
     cancel::Cancel,
     edit::{self, Edit},
-    wording::{LOST, Writer},
+    wording::{LOST, Parallels, Writer},
 };
 
 /// A slot has from one character to this many.
@@ -37,6 +34,9 @@ pub struct Args {
     /// Also measure a character 5-gram trained on this file; several are mixed evenly
     #[arg(long, value_name = "FILE")]
     baseline: Vec<PathBuf>,
+    /// Give the model these inscriptions as parallels
+    #[arg(long, value_name = "FILE")]
+    parallels: Vec<PathBuf>,
     /// The seed of the slots
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -57,10 +57,12 @@ pub fn run(args: &Args, load: impl FnOnce() -> Result<Writer>) -> Result<Vec<Row
     let given = args.outputs.as_deref().map(crate::read_text).transpose()?;
     let mut given = given.as_deref().map(str::lines);
     let writer = (given.is_none() && args.save.is_none()).then(load).transpose()?;
+    let parallels = Parallels::read(&args.parallels)?;
     let mut save = Saved::create(args.save.as_deref())?;
     let mut restore = |text: String| match (&writer, &mut given) {
         (Some(writer), _) => {
-            let found = writer.restore(&text, &(0..text.len()), 1, &Cancel::default())?;
+            let found =
+                writer.restore(&text, &(0..text.len()), 1, &parallels, &Cancel::default())?;
             let edits: Vec<Edit> = found.iter().filter_map(|lacuna| lacuna.edit(0)).collect();
             Ok(edit::apply(&text, &edits))
         }
@@ -93,7 +95,7 @@ pub fn run(args: &Args, load: impl FnOnce() -> Result<Writer>) -> Result<Vec<Row
         let (all, error) = (Vec::from_iter(&counts), |it: &[&[usize; 3]], column| {
             percent(sum(it, column), sum(it, 0))
         });
-        Ok(vec![
+        let mut row = vec![
             ("lost", if share == 0 { "one slot".into() } else { format!("{share}%").into() }),
             ("characters", sum(&all, 0).into()),
             ("error", error(&all, 1).into()),
@@ -101,7 +103,12 @@ pub fn run(args: &Args, load: impl FnOnce() -> Result<Writer>) -> Result<Vec<Row
             ("baseline_error", baseline.as_ref().map(|_| error(&all, 2)).into()),
             ("ms_max", times.iter().copied().reduce(f64::max).into()),
             ("ms_p50", median(times).into()),
-        ])
+        ];
+        // Nothing was restored, so there is no error to tell.
+        row.retain(|(key, _)| {
+            args.save.is_none() || !key.starts_with("error") && !key.starts_with("ms")
+        });
+        Ok(row)
     };
     args.lost.iter().map(row).collect()
 }

@@ -150,7 +150,11 @@ impl Config {
             context: written.context,
             editor: written.editor,
             values: written.values,
-            notes: written.notes.iter().map(|name| notes_in(root, name)).collect::<Result<_>>()?,
+            notes: written
+                .notes
+                .iter()
+                .map(|name| file_in(root, name.as_ref(), "notes", "--notes"))
+                .collect::<Result<_>>()?,
             root: Some(root.to_owned()),
             rules: written.blanks.check()?,
             exclude: Some(matcher(root, &written.exclude).context("`exclude`")?),
@@ -248,15 +252,16 @@ pub fn model_in(root: &Path, model: &str) -> Result<String> {
     Ok(if is_path { path.display().to_string() } else { model.to_owned() })
 }
 
-fn notes_in(root: &Path, name: &str) -> Result<PathBuf> {
-    let path = absolute(&root.join(name));
+/// A file that `key` names. One outside the project takes `flag` instead.
+fn file_in(root: &Path, name: &Path, key: &str, flag: &str) -> Result<PathBuf> {
+    let (path, name) = (absolute(&root.join(name)), name.display());
     // A missing file is reported by whoever reads it: `lacuna check` has no need of notes.
     let existing = path.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(root);
     let real =
-        dunce::canonicalize(existing).with_context(|| format!("`notes`: cannot read {name}"))?;
+        dunce::canonicalize(existing).with_context(|| format!("`{key}`: cannot read {name}"))?;
     ensure!(
         real.canonicalize()?.starts_with(root.canonicalize()?),
-        "`notes`: {name} is outside the folder of {FILE_NAME}; move it there, or pass --notes"
+        "`{key}`: {name} is outside the folder of {FILE_NAME}; move it there, or pass {flag}"
     );
     Ok(if existing == path { real } else { path })
 }

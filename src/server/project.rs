@@ -15,7 +15,7 @@ use crate::fill::{self, Options};
 use crate::project::config::{self, Config};
 use crate::project::{self, Sources};
 use crate::runtime;
-use crate::wording::Search;
+use crate::wording::{Parallels, Search};
 
 pub struct Project {
     /// Differs after any change of settings or notes.
@@ -27,6 +27,7 @@ pub struct Project {
     pub model: runtime::Settings,
     /// Why the notes could not be read.
     pub notes_problem: Option<String>,
+    pub parallels: Parallels,
     generation: u64,
     /// The text of each notes file as it was read, and whether the editor has changed one since.
     texts: Vec<(PathBuf, String)>,
@@ -85,6 +86,8 @@ impl Project {
             sources.unwrap_or_else(|_| project::Project::new(config.clone(), Notes::default()));
         problems.extend(notes_problem.iter().chain(sources.skipped.iter()).cloned());
         stamps.extend(sources.files.iter().map(|(_, path)| stamped(path.clone())));
+        stamps.extend(config.restore.parallels.iter().cloned().map(stamped));
+        let parallels = or_report(Parallels::read(&config.restore.parallels), &mut problems);
 
         if let Some(model) = &settings.model {
             let model = match model.starts_with("~/") || Path::new(model).is_absolute() {
@@ -112,6 +115,7 @@ impl Project {
             sources,
             model,
             notes_problem,
+            parallels,
             generation,
             texts,
             is_edited,

@@ -74,7 +74,13 @@ pub async fn restore(
     let loaded = server.load_other(project, &project.config.restore.model, patience).await?;
     let (snapshot, within) = (document.clone(), range.clone());
     let found = model::blocking(Cancel::default(), move |cancel| {
-        loaded.filler.writer.restore(snapshot.text(), &within, top, cancel)
+        loaded.filler.writer.restore(
+            snapshot.text(),
+            &within,
+            top,
+            &snapshot.project.parallels,
+            cancel,
+        )
     });
     let mut found = document.while_current(async { found.await.map_err(model::to_error) }).await?;
     found.retain(|lacuna| touches(&lacuna.range, &range));

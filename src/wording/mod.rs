@@ -18,7 +18,7 @@ mod writer;
 
 pub use cloze::{Cloze, Demand, Length, Slot, needs_space_after, needs_space_before};
 pub use infill::Infiller;
-pub use restore::{LOST, Lacuna, lost_runs};
+pub use restore::{LOST, Lacuna, Parallels, lost_runs};
 pub use rewrite::{Considerate, Revision, Selection, Transfer};
 pub use search::{Effort, Search};
 pub use shelf::{Shelf, Shelved};

@@ -37,6 +37,29 @@ fn each_gap_gets_ranked_readings_and_a_question_in_english_stays() {
 }
 
 #[test]
+fn parallels_supply_a_name_in_any_case_and_form_and_english_ones_change_nothing() {
+    let stones = "ἐνθάδε κεῖται Πελάγων ὁ ναύκληρος\r\nπελάγων ὁ ν????ηρος ἀνέθηκεν\r\n".repeat(3);
+    let folder = Folder::new()
+        .with("stones.txt", &String::from_iter(stones.nfd()))
+        .with("english.txt", "Here lies a sailor.\n")
+        .with("long.txt", &"καὶ\n".repeat(500_001));
+    let restore = |more: &[&str]| {
+        run(folder.lacuna(&["restore", "--text", "πελ???ν ὁ ναύκληρος χαῖρε"]).args(more))
+    };
+    let (alone, whole) = (restore(&[]).text().to_owned(), "πελάγων ὁ ναύκληρος χαῖρε");
+    assert_ne!(alone.trim_end(), whole);
+    assert_eq!(restore(&["--parallels", "stones.txt"]).text().trim_end(), whole);
+    assert_eq!(restore(&["--parallels", "english.txt"]).text(), alone);
+    restore(&["--parallels", "lost.txt"]).fails(&["lost.txt"]);
+    restore(&["--parallels", "long.txt"]).fails(&["long.txt", "past the limit"]);
+
+    fs::write(folder.path("lacuna.toml"), "[restore]\nparallels = ['stones.txt']").unwrap();
+    assert_eq!(restore(&[]).text().trim_end(), whole);
+    fs::write(folder.path("lacuna.toml"), "[restore]\nparallels = ['../stones.txt']").unwrap();
+    restore(&[]).fails(&["restore.parallels", "outside the folder", "--parallels"]);
+}
+
+#[test]
 fn a_gap_or_a_line_past_the_limit_is_refused() {
     for text in [format!("καὶ {}ς", "?".repeat(201)), "καὶ ?????? ".repeat(167)] {
         lacuna(&["restore", "--text", &text]).fails(&["line 1", "past the limit"]);

@@ -23,6 +23,19 @@ fn lost_characters_are_restored_in_the_files_that_the_project_names() {
 }
 
 #[test]
+fn restoring_draws_on_the_parallels_as_they_are_saved() {
+    let mut client = Client::without_model(modern());
+    client.write_file("lacuna.toml", "[restore]\npaths = ['*.txt']\nparallels = ['all.txt']");
+    client.uri = client.uri.replace("letter.md", "stone.txt");
+    for (name, times) in [("πελάγων", 6), ("πελίδην", 7)] {
+        client.write_file("all.txt", &format!("{name} ὁ ναύκληρος\n").repeat(times));
+        client.open("πελ$0???ν ὁ ναύκληρος");
+        let best = client.action("Restore");
+        assert_eq!(client.after(&best["edit"]), format!("{name} ὁ ναύκληρος"));
+    }
+}
+
+#[test]
 fn a_selection_is_revised() {
     let mut client = Client::with_model(modern(), Value::Null);
     client.open("Thank you $0very banana$0 for your carrot.");

@@ -1,19 +1,21 @@
 //! The tables of `lacuna.toml` that name the models for restoration and style transfer.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ignore::gitignore::Gitignore;
 use serde::Deserialize;
 
-use super::{matcher, model_in};
+use super::{file_in, matcher, model_in};
 use crate::wording::Considerate;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Restore {
     pub model: String,
+    /// Absolute paths, all inside the project.
+    pub parallels: Vec<PathBuf>,
     /// The files in which the editor offers to restore.
     paths: Vec<String>,
     #[serde(skip)]
@@ -22,13 +24,15 @@ pub struct Restore {
 
 impl Default for Restore {
     fn default() -> Self {
-        Self { model: "lacuna-grc".into(), paths: Vec::new(), matcher: None }
+        Self { model: "lacuna-grc".into(), parallels: Vec::new(), paths: Vec::new(), matcher: None }
     }
 }
 
 impl Restore {
     pub(super) fn anchor(self, root: &Path) -> Result<Self> {
+        let inside = |name: &PathBuf| file_in(root, name, "restore.parallels", "--parallels");
         Ok(Self {
+            parallels: self.parallels.iter().map(inside).collect::<Result<_>>()?,
             model: model_in(root, &self.model).context("`restore.model`")?,
             matcher: Some(matcher(root, &self.paths).context("`restore.paths`")?),
             ..self

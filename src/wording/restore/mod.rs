@@ -1,5 +1,6 @@
 //! Restores inscriptions: each run of `?` gets exactly that many characters. A line is one text.
 
+mod parallels;
 mod search;
 mod spelling;
 
@@ -7,7 +8,8 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use self::spelling::Alphabet;
+pub use self::parallels::Parallels;
+use self::{search::Restorer, spelling::Alphabet};
 use super::Writer;
 use crate::{blanks, cancel::Cancel, edit::Edit, runtime::Ability};
 
@@ -51,6 +53,7 @@ impl Writer {
         text: &str,
         within: &Range<usize>,
         top: usize,
+        parallels: &Parallels,
         cancel: &Cancel,
     ) -> Result<Vec<Lacuna>> {
         let model = &*self.model;
@@ -65,15 +68,18 @@ impl Writer {
                 "line {number} is past the limit of {LONGEST_GAP} lost characters in a gap, or {MOST_LOST} on a line; split it"
             );
         }
+        let restorer = Restorer {
+            model,
+            room: model.manifest.architecture.window() - 2,
+            can_write: &|token| alphabet.can_write(token),
+            usage: parallels.usage(&alphabet, model.manifest.specials.blank),
+            cancel,
+        };
         for line in blanks::lines(text).filter(touches) {
             let (start, line) = (line.start, &text[line]);
             let runs = lost_runs(line);
             let found = match alphabet.read(line).filter(|_| !runs.is_empty()) {
-                Some(mut tokens) => {
-                    let room = model.manifest.architecture.window() - 2;
-                    let can_write = |token| alphabet.can_write(token);
-                    search::restore(model, &mut tokens, room, top, &can_write, cancel)?
-                }
+                Some(mut tokens) => restorer.restore(&mut tokens, top)?,
                 None => vec![Vec::new(); runs.len()],
             };
             for (run, found) in runs.into_iter().zip(found) {

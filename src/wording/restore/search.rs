@@ -2,12 +2,14 @@
 //!
 //! Each gap has a beam of its own, and canvas `b` shows the `b`th reading of every gap, so one pass
 //! moves them all on. A reading grows at the cell that the model is surest of. Two readings thus
-//! never meet, and their probabilities add up to at most 1.
+//! never meet, and their probabilities add up to at most 1. Parallels have a say in which readings
+//! go on, and in how the last ones share their probability.
 
 use std::ops::Range;
 
 use anyhow::Result;
 
+use super::parallels::Usage;
 use crate::{
     blm::{Masked, Token, best_words, log_sum},
     cancel::Cancel,
@@ -16,6 +18,15 @@ use crate::{
 /// The beams narrow so that the model reads about this many tokens for one text.
 const BUDGET: usize = 14_000;
 const WIDEST: usize = 16;
+
+pub struct Restorer<'a> {
+    pub model: &'a dyn Masked,
+    /// How many tokens it reads at a time.
+    pub room: usize,
+    pub can_write: &'a dyn Fn(Token) -> bool,
+    pub usage: Option<Usage<'a>>,
+    pub cancel: &'a Cancel,
+}
 
 #[derive(Clone, Debug)]
 pub struct Reading {
@@ -29,36 +40,48 @@ struct Group {
     window: Range<usize>,
 }
 
-/// Replaces the masks of a text, reading `room` tokens at a time. Gives the readings of each run of
-/// masks, best first.
-pub fn restore(
-    model: &dyn Masked,
-    text: &mut [Token],
-    room: usize,
-    top: usize,
-    can_write: &dyn Fn(Token) -> bool,
-    cancel: &Cancel,
-) -> Result<Vec<Vec<Reading>>> {
-    let groups = groups(text, model.mask(), room);
-    let cost = |group: &Group| group.window.len() * group.rounds();
-    let width = (BUDGET / groups.iter().map(cost).sum::<usize>().max(1)).clamp(1, WIDEST).max(top);
-    let (mut runs, mut end) = (Vec::<Vec<Reading>>::new(), None);
-    for group in groups {
-        let beams = group.search(model, text, width, can_write, cancel)?;
-        for (gap, mut beam) in group.gaps.into_iter().zip(beams) {
-            text[gap.clone()].copy_from_slice(&beam[0].tokens);
-            // A run too long for one window comes in pieces, each read after the best of the last.
-            if let Some(earlier) = runs.pop_if(|_| end == Some(gap.start)) {
-                for reading in &mut beam {
-                    reading.tokens.splice(..0, earlier[0].tokens.iter().copied());
-                    reading.log_probability += earlier[0].log_probability;
+impl Restorer<'_> {
+    /// Replaces the masks of a text. Gives the readings of each run of masks, best first.
+    pub fn restore(&self, text: &mut [Token], top: usize) -> Result<Vec<Vec<Reading>>> {
+        let groups = groups(text, self.model.mask(), self.room);
+        let cost = |group: &Group| group.window.len() * group.rounds();
+        let width =
+            (BUDGET / groups.iter().map(cost).sum::<usize>().max(1)).clamp(1, WIDEST).max(top);
+        let (mut runs, mut end) = (Vec::<Vec<Reading>>::new(), None);
+        for group in groups {
+            let beams = group.search(self, text, width)?;
+            for (gap, mut beam) in group.gaps.into_iter().zip(beams) {
+                text[gap.clone()].copy_from_slice(&beam[0].tokens);
+                // A run too long for one window comes in pieces, each read after the best of the last.
+                if let Some(earlier) = runs.pop_if(|_| end == Some(gap.start)) {
+                    for reading in &mut beam {
+                        reading.tokens.splice(..0, earlier[0].tokens.iter().copied());
+                        reading.log_probability += earlier[0].log_probability;
+                    }
                 }
+                runs.push(beam);
+                end = Some(gap.end);
             }
-            runs.push(beam);
-            end = Some(gap.end);
         }
+        Ok(runs)
     }
-    Ok(runs)
+
+    /// Keeps the best `width` readings of a gap, best first, and gives the score of each.
+    fn prune(
+        &self,
+        beam: &mut Vec<Reading>,
+        text: &[Token],
+        gap: &Range<usize>,
+        width: usize,
+    ) -> Vec<f64> {
+        let scorer = self.usage.map(|usage| usage.scorer(text, gap));
+        let score = |it: &Reading| scorer.as_ref().map_or(it.log_probability, |score| score(it));
+        let mut scored = Vec::from_iter(beam.drain(..).map(|it| (score(&it), it)));
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let scores;
+        (scores, *beam) = scored.into_iter().take(width).unzip();
+        scores
+    }
 }
 
 fn groups(text: &[Token], mask: Token, room: usize) -> Vec<Group> {
@@ -95,12 +118,13 @@ impl Group {
 
     fn search(
         &self,
-        model: &dyn Masked,
+        restorer: &Restorer<'_>,
         text: &[Token],
         width: usize,
-        can_write: &dyn Fn(Token) -> bool,
-        cancel: &Cancel,
     ) -> Result<Vec<Vec<Reading>>> {
+        let Restorer { model, can_write, cancel, .. } = *restorer;
+        // Parallels may vouch for a letter that the model ranks low.
+        let letters = if restorer.usage.is_some() { width.max(3 * WIDEST) } else { width };
         let (mask, start) = (model.mask(), self.window.start);
         let untouched = |gap: &Range<usize>| {
             vec![Reading { tokens: text[gap.clone()].to_vec(), log_probability: 0.0 }]
@@ -125,12 +149,18 @@ impl Group {
                 canvases.iter().map(|canvas| canvas.iter().map(&mut row_of).collect()).collect();
             for (gap, beam) in self.gaps.iter().zip(&mut beams).filter(|(gap, _)| is_open(gap)) {
                 let grow = |(reading, rows): (&Reading, &Vec<_>)| {
-                    reading.grow(&rows[gap.start - start..gap.end - start], width, can_write)
+                    reading.grow(&rows[gap.start - start..gap.end - start], letters, can_write)
                 };
                 *beam = beam.iter().zip(&rows).flat_map(grow).collect();
                 anyhow::ensure!(!beam.is_empty(), "the model has no letters to write");
-                beam.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
-                beam.truncate(width);
+                let scores = restorer.prune(beam, text, gap, width);
+                if round + 1 == gap.len() {
+                    let total = log_sum(beam.iter().map(|it| it.log_probability));
+                    let shift = total - log_sum(scores.iter().copied());
+                    beam.iter_mut()
+                        .zip(scores)
+                        .for_each(|(it, score)| it.log_probability = score + shift);
+                }
             }
         }
         Ok(beams)
@@ -207,7 +237,9 @@ mod tests {
             let mut text = whole.clone();
             (1..).zip(&lost).filter(|it| *it.1).for_each(|(at, _)| text[at] = MASK);
             let lengths: Vec<usize> = lost.split(|lost| !lost).map(<[_]>::len).filter(|&it| it > 0).collect();
-            let runs = restore(&Counting(room), &mut text, room, 3, &|_| true, &Cancel::default()).unwrap();
+            let (model, cancel) = (&Counting(room), &Cancel::default());
+            let restorer = Restorer { model, room, can_write: &|_| true, usage: None, cancel };
+            let runs = restorer.restore(&mut text, 3).unwrap();
             prop_assert_eq!(text, whole);
             prop_assert_eq!(runs.len(), lengths.len());
             for (readings, length) in runs.iter().zip(lengths) {

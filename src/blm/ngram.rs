@@ -1,15 +1,14 @@
-//! A left-to-right n-gram model with interpolated Kneser-Ney smoothing: the judge of fluency, and
-//! the baseline for restoration.
+//! A left-to-right n-gram model with interpolated Kneser-Ney smoothing: the judge of fluency, the
+//! baseline for restoration, and what an inscription's parallels have to say.
 
 use foldhash::{HashMap, HashMapExt};
 
 const DISCOUNT: f64 = 0.75;
-const BITS: usize = 24;
 
-/// A word or a character, from 1 to below `2^24`.
+/// A word or a character, from 1. With an order of `n`, only its lowest `127 / n` bits count.
 pub type Symbol = u32;
 /// What comes before and after a text.
-pub const EDGE: Symbol = (1 << BITS) - 1;
+pub const EDGE: Symbol = Symbol::MAX;
 
 /// The last few symbols, with the latest in the lowest bits.
 pub type History = u128;
@@ -22,21 +21,17 @@ pub struct Ngrams {
     histories: HashMap<History, (u32, u32)>,
 }
 
-fn last(history: History, symbols: usize) -> History {
-    history & ((1 << (BITS * symbols)) - 1)
-}
-
 impl Ngrams {
-    /// `order` is at most 5.
     pub fn train(order: usize, texts: impl Iterator<Item = Vec<Symbol>>) -> Self {
         let mut model = Self { order, counts: HashMap::new(), histories: HashMap::new() };
         for text in texts {
             let mut history = model.start();
             for symbol in text.into_iter().chain([EDGE]) {
-                let gram = history << BITS | History::from(symbol);
+                let gram = model.joined(history, symbol);
                 for n in (1..=order).rev() {
-                    let count = model.counts.entry(last(gram, n)).or_default();
-                    let (total, kinds) = model.histories.entry(last(history, n - 1)).or_default();
+                    let (gram, history) = (model.last(gram, n), model.last(history, n - 1));
+                    let count = model.counts.entry(gram).or_default();
+                    let (total, kinds) = model.histories.entry(history).or_default();
                     (*count, *total) = (*count + 1, *total + 1);
                     if *count > 1 {
                         break;
@@ -49,21 +44,33 @@ impl Ngrams {
         model
     }
 
+    fn bits(&self) -> usize {
+        (127 / self.order).min(Symbol::BITS as usize)
+    }
+
+    fn last(&self, history: History, symbols: usize) -> History {
+        history & ((1 << (self.bits() * symbols)) - 1)
+    }
+
+    fn joined(&self, history: History, symbol: Symbol) -> History {
+        history << self.bits() | self.last(symbol.into(), 1)
+    }
+
     pub fn start(&self) -> History {
-        last(History::MAX, self.order - 1)
+        self.last(History::MAX, self.order - 1)
     }
 
     pub fn after(&self, history: History, symbol: Symbol) -> History {
-        last(history << BITS | History::from(symbol), self.order - 1)
+        self.last(self.joined(history, symbol), self.order - 1)
     }
 
     /// All the symbols that were never seen count as one more.
     pub fn probability(&self, history: History, symbol: Symbol) -> f64 {
         let mut probability = 1.0 / f64::from(self.histories.get(&0).map_or(0, |it| it.1) + 1);
         for length in 0..self.order {
-            let history = last(history, length);
+            let history = self.last(history, length);
             let Some(&(total, kinds)) = self.histories.get(&history) else { break };
-            let count = self.counts.get(&(history << BITS | History::from(symbol)));
+            let count = self.counts.get(&self.joined(history, symbol));
             let own = count.map_or(0.0, |&count| f64::from(count) - DISCOUNT);
             probability = (own + DISCOUNT * f64::from(kinds) * probability) / f64::from(total);
         }
