@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times a training step of the default model in lacuna-export and in PyTorch, on Linux.
+"""Times a training step of the default model, or one like the paper's, in lacuna-export and in PyTorch, on Linux.
 
 Both start from the same weights and take the same batches at the same precision. Their losses are
 compared, so that a faster time cannot come from doing less. It needs `torch` and `safetensors`.
@@ -20,13 +20,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch  # type: ignore[import-not-found, unused-ignore]
+from paper import Paper
 from safetensors import safe_open  # type: ignore[import-not-found, unused-ignore]
 from safetensors.torch import load_file  # type: ignore[import-not-found, unused-ignore]
 from torch import Tensor
 from torch.nn import functional  # type: ignore[import-not-found, unused-ignore]
 
 MODELS = Path(__file__).resolve().parent.parent / "models"
-CHECKPOINT = MODELS / "lacuna-en.safetensors"
 UNTIMED_STEPS = 2
 LEARNING_RATE = 1e-4
 WEIGHT_DECAY = 0.05
@@ -91,7 +91,7 @@ class Layout:
 class Adapter:
     """The model of export/src/models/adapter.rs, for the left-to-right order."""
 
-    def __init__(self, header: Json, dtype: torch.dtype) -> None:
+    def __init__(self, header: Json, checkpoint: Path, dtype: torch.dtype) -> None:
         encoder = header["architecture"]["adapter"]["encoder"]
         self.blank: int = header["specials"]["blank"]
         self.config: Json = json.loads(cached(encoder, "config.json").read_text())
@@ -101,7 +101,7 @@ class Adapter:
             name.removesuffix(".weight"): tensor.to(dtype if tensor.dim() == 2 else torch.float32, copy=True)
             for name, tensor in weights.items()
         }
-        self.trained = {name: tensor.float().requires_grad_() for name, tensor in load_file(CHECKPOINT).items()}
+        self.trained = {name: tensor.float().requires_grad_() for name, tensor in load_file(checkpoint).items()}
         self.layers: int = self.config["num_hidden_layers"]
         self.head_size: int = self.config["hidden_size"] // self.config["num_attention_heads"]
         self.reach: int = self.config["local_attention"] // 2
@@ -236,17 +236,17 @@ def cached(encoder: Json, name: str) -> Path:
 
 
 def run_lacuna(args: argparse.Namespace, folder: Path) -> tuple[list[Step], list[Json]]:
-    default = (MODELS / "lacuna-en.toml").read_text()
+    given = args.recipe.read_text()
     training = {
         "steps": UNTIMED_STEPS + args.steps,
-        "batch": tomllib.loads(default)["training"]["batch"],
+        "batch": tomllib.loads(given)["training"]["batch"],
         "learning_rate": LEARNING_RATE,
         "weight_decay": WEIGHT_DECAY,
         "bfloat16": args.precision == "bf16",
-        "start_from": str(CHECKPOINT),
+        "start_from": str(args.checkpoint.resolve()),
         "validation_batches": 1,
     }
-    lines = [default.split("[data]")[0], "[data]", f"train = {json.dumps(str(args.corpus.resolve()))}"]
+    lines = [given.split("[data]")[0], "[data]", f"train = {json.dumps(str(args.corpus.resolve()))}"]
     lines += ["[training]", *(f"{key} = {json.dumps(value)}" for key, value in training.items())]
     recipe, batches = folder / "recipe.toml", folder / "batches.jsonl"
     recipe.write_text("\n".join(lines))
@@ -264,9 +264,10 @@ def run_pytorch(args: argparse.Namespace, batches: list[Json]) -> list[Step]:
     libc = ctypes.CDLL(None)
     libc.mallopt(M_MMAP_MAX, 0)
     libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
-    with safe_open(CHECKPOINT, "pt") as file:
+    with safe_open(args.checkpoint, "pt") as file:
         header = json.loads(file.metadata()["lacuna"])
-    model = Adapter(header, torch.bfloat16 if args.precision == "bf16" else torch.float32)
+    kind: type[Adapter | Paper] = Paper if "paper" in header["architecture"] else Adapter
+    model = kind(header, args.checkpoint, torch.bfloat16 if args.precision == "bf16" else torch.float32)
     trained = list(model.trained.values())
     groups = [
         {"params": [tensor for tensor in trained if tensor.dim() > 1], "weight_decay": WEIGHT_DECAY},
@@ -292,9 +293,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trainer", help="the lacuna-export program")
     parser.add_argument("corpus", type=Path, help="a paragraph on each line, such as a run's train.txt")
+    parser.add_argument("--recipe", type=Path, default=MODELS / "lacuna-en.toml", help="for the model and the batch")
+    parser.add_argument("--checkpoint", type=Path, default=MODELS / "lacuna-en.safetensors", help="of that recipe")
     parser.add_argument("--steps", type=int, default=20, help="steps to time")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--precision", choices=["bf16", "fp32"], default=native, help="of the frozen encoder")
+    parser.add_argument("--precision", choices=["bf16", "fp32"], default=native, help="of the large products")
     args = parser.parse_args()
     if args.steps < 1 or args.threads < 1:
         parser.error("--steps and --threads must be above zero")

@@ -2,7 +2,7 @@
 //! that it points at into whole values with their places.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     ops::Range,
     rc::Rc,
     sync::Arc,
@@ -24,12 +24,15 @@ const OVERLAP: usize = 80;
 /// Notes up to this size are read whole. Of longer ones, the sections share as much between them.
 const WHOLE: usize = 1500;
 const LEAST_RETRIEVED: usize = 300;
-/// What a section is shown of the rest of the document, without notes and beside them.
+/// What a section is shown of the rest of the document, without notes and beside them. A blank that
+/// is read by itself gets the less.
 const FROM_DOCUMENT: [usize; 2] = [240, 60];
 /// A line of this many bytes was probably wrapped.
 const WRAPPED: usize = 56;
 /// How many blanks one glance takes in. More would be slower, as attention is quadratic.
 const GLANCED_TOGETHER: usize = 8;
+/// So many blanks of a section are quicker to read each by itself.
+const READ_ALONE: usize = 3;
 
 /// What the reader makes of one blank.
 #[derive(Clone, Debug, Default)]
@@ -93,16 +96,18 @@ struct Pass {
 pub struct Readings<'a> {
     document: &'a Document,
     cancel: &'a Cancel,
-    passes: HashMap<Section, Rc<[Pass]>>,
+    passes: HashMap<(Section, bool), Rc<[Pass]>>,
     /// The blanks that will probably be glanced at, and those that have been.
     expected: BTreeSet<usize>,
     glances: HashMap<usize, f64>,
+    /// The blanks that are read without the rest of their section.
+    lone: HashSet<usize>,
 }
 
 impl<'a> Readings<'a> {
     pub fn new(document: &'a Document, cancel: &'a Cancel) -> Self {
-        let (passes, expected, glances) = Default::default();
-        Self { document, cancel, passes, expected, glances }
+        let (passes, expected, glances, lone) = Default::default();
+        Self { document, cancel, passes, expected, glances, lone }
     }
 
     /// Says which blanks will be asked about, so that they can share glances.
@@ -110,9 +115,27 @@ impl<'a> Readings<'a> {
         self.expected = blanks.iter().copied().collect();
     }
 
+    /// Whether a glance finds it likelier than `least` that a blank wants wording. If not, the blank
+    /// must be read, and by itself if few others in its section must.
+    pub fn is_wording(&mut self, reader: &dyn Reader, blank: usize, least: f64) -> Result<bool> {
+        if self.glance(reader, blank)? > least {
+            return Ok(true);
+        }
+        let (sections, mut doubted) = (self.document.sections(), 0);
+        for other in Vec::from_iter(self.expected.range(sections.of(blank).blanks).copied()) {
+            let is_clear =
+                self.document.may_want_wording(other) && self.glance(reader, other)? > least;
+            doubted += usize::from(!is_clear);
+        }
+        if sections.count() > 1 && (1..=READ_ALONE).contains(&doubted) {
+            self.lone.insert(blank);
+        }
+        Ok(false)
+    }
+
     /// The probability that a blank wants wording, by the words beside it. It costs a fraction of a
     /// reading.
-    pub fn glance(&mut self, reader: &dyn Reader, blank: usize) -> Result<f64> {
+    fn glance(&mut self, reader: &dyn Reader, blank: usize) -> Result<f64> {
         if !self.glances.contains_key(&blank) {
             self.cancel.check()?;
             let later = self.expected.range(blank + 1..).copied();
@@ -136,14 +159,15 @@ impl<'a> Readings<'a> {
     }
 
     pub fn read(&mut self, reader: &dyn Reader, blank: usize) -> Result<Reading> {
-        let section = self.document.sections().of(blank);
-        let passes = match self.passes.get(&section) {
+        let (sections, is_lone) = (self.document.sections(), self.lone.contains(&blank));
+        let section = if is_lone { sections.alone(blank) } else { sections.of(blank) };
+        let passes = match self.passes.get(&(section.clone(), is_lone)) {
             Some(passes) => passes.clone(),
             None => {
-                let windows = windows(self.sources(&section));
+                let windows = windows(self.sources(&section, is_lone));
                 let passes = windows.into_iter().map(|it| self.pass(reader, &section, it));
                 let passes = passes.collect::<Result<Rc<[Pass]>>>()?;
-                self.passes.entry(section.clone()).or_insert(passes).clone()
+                self.passes.entry((section.clone(), is_lone)).or_insert(passes).clone()
             }
         };
         // A pass that lacks the value declines, so the passes are compared by their odds against that.
@@ -169,13 +193,15 @@ impl<'a> Readings<'a> {
     }
 
     /// What a section is read with: some of the rest of the document, the notes, and the row.
-    fn sources(&self, section: &Section) -> Vec<Excerpt> {
+    fn sources(&self, section: &Section, is_lone: bool) -> Vec<Excerpt> {
         let (sections, notes) = (self.document.sections(), self.document.notes());
         let queries: Vec<String> = section.blanks.clone().map(|it| sections.query(it)).collect();
         let mut chosen = Vec::new();
         if section.pieces.len() < sections.pieces.len() {
-            let (rest, budget) =
-                (self.document.excerpts(), FROM_DOCUMENT[usize::from(!notes.is_empty())]);
+            let (rest, budget) = (
+                self.document.excerpts(),
+                FROM_DOCUMENT[usize::from(is_lone || !notes.is_empty())],
+            );
             let is_elsewhere =
                 |piece| !section.pieces.contains(&piece) && rest.all()[piece].text.len() > 12;
             let found = rest.retrieve(&queries, budget, is_elsewhere).into_iter();

@@ -1,9 +1,6 @@
 //! What becomes of a blank, with a stand-in for the reader and no writer.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering::Relaxed},
-};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 
@@ -251,13 +248,13 @@ fn a_draft_keeps_the_order_and_the_negations_of_the_notes() {
     check("- [Describe the impact]", prose, Want::Draft, clauses, items);
 }
 
-/// Takes a blank after `Please` for wording and any other for a fact, and counts its passes.
+/// Takes a blank after `Please` for wording and any other for a fact, and notes the pieces in each pass.
 #[derive(Default)]
-struct Polite(AtomicUsize);
+struct Polite(Mutex<Vec<usize>>);
 
 impl Reader for Polite {
     fn read(&self, _: &str, canvas: &[Piece]) -> Result<Arc<[Actions]>> {
-        self.0.fetch_add(1, Relaxed);
+        self.0.lock().unwrap().push(canvas.len());
         let answer = |[before, own]: &[Piece; 2]| {
             let is_polite = matches!(before, Piece::Text(text) if text.ends_with("Please "));
             let want = if is_polite { Want::Wording } else { Want::Fact };
@@ -288,6 +285,22 @@ fn blanks_share_a_glance_and_each_gets_its_own_answer() {
     let mut decider = Decider::new(&models, &document, &options, &cancel);
     decider.expect(&[0, 1, 2, 3]);
     assert_eq!([0, 3].map(|it| decider.decide(it).unwrap()), [Decision::Write, Decision::Write]);
-    assert_eq!(models.0.load(Relaxed), 1);
+    assert_eq!(models.0.lock().unwrap().len(), 1);
     assert!(matches!(decider.decide(1).unwrap(), Decision::Leave(..)));
+}
+
+#[test]
+fn a_lone_fact_among_wording_is_read_without_its_section() {
+    let pass_for_the_fact = |others: &str| {
+        let text = format!("It is due on ___.\n\n{}", others.repeat(60));
+        let blanks = blanks::find(&text, Format::Markdown, &Rules::default()).unwrap();
+        let document = Document::new(text, Format::Markdown, blanks, Arc::default());
+        let (models, options, cancel) = (Polite::default(), Options::default(), Cancel::default());
+        let mut decider = Decider::new(&models, &document, &options, &cancel);
+        decider.expect(&Vec::from_iter(0..=60));
+        assert!(matches!(decider.decide(0).unwrap(), Decision::Leave(..)));
+        *models.0.lock().unwrap().last().unwrap()
+    };
+    let among_wording = pass_for_the_fact("Please ___ us if anything here is wrong.\n\n");
+    assert!(2 * among_wording < pass_for_the_fact("Contact ___ if anything here is wrong.\n\n"));
 }

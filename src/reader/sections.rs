@@ -111,6 +111,11 @@ impl Sections {
         self.section(self.sections[index].pieces.clone())
     }
 
+    /// The section that a blank would have if no other were near.
+    pub fn alone(&self, blank: usize) -> Section {
+        self.around(self.blanks[blank]..self.blanks[blank] + 1)
+    }
+
     /// The few words of its passage around a blank, and its index among the blanks there.
     pub fn near(&self, blank: usize) -> (Vec<Piece>, usize) {
         let piece = self.blanks[blank];

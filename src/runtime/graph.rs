@@ -49,6 +49,8 @@ pub fn options(
             .with_intra_threads(threads)?
             // Sizes change at every step, so a remembered memory plan would never be used again.
             .with_memory_pattern(false)?
+            // A hidden key's weight comes out as a denormal number, and products with those are slow.
+            .with_config_entry("session.set_denormal_as_zero", "1")?
             // Threads spin between operators, which is fast, but must sleep between runs.
             .with_config_entry("session.force_spinning_stop", "1")?;
         Ok(match device {

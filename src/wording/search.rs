@@ -44,7 +44,7 @@ impl Effort {
     fn beam(self, top: usize) -> Beam {
         let (width, margin, least) = match self {
             Self::Low => (2, 8.0, 0.3),
-            Self::Normal => (5, 5.0, 0.1),
+            Self::Normal => (5, 5.0, 0.03),
             Self::High => (12, 1.0, 0.0),
         };
         let doubt = if self == Self::Low { 0.0 } else { fluency::DOUBT };

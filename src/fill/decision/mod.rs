@@ -243,7 +243,7 @@ impl<'a> Decider<'a> {
         };
         if may_be_wording
             && document.notes().is_empty()
-            && self.readings.glance(reader, blank)? > glanced
+            && self.readings.is_wording(reader, blank, glanced)?
         {
             return Ok(Decision::Write);
         }
