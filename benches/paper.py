@@ -26,7 +26,8 @@ class Paper:
         examples = sorted(batch["examples"], key=lambda it: -len(it["canvas"]))
         vectors = self.read([torch.tensor(it["canvas"]) for it in examples])
         actions: list[tuple[int, int, int]] = []
-        counts, weights, orders = [], [], 0.0
+        counts: list[int] = []
+        weights, orders = [], 0.0
         for example in examples:
             blanks = [at for at, token in enumerate(example["canvas"]) if token == self.blank]
             earlier = sum(counts)

@@ -40,9 +40,9 @@ fn each_gap_gets_ranked_readings_and_a_question_in_english_stays() {
 fn parallels_supply_a_name_in_any_case_and_form_and_english_ones_change_nothing() {
     let stones = "ἐνθάδε κεῖται Πελάγων ὁ ναύκληρος\r\nπελάγων ὁ ν????ηρος ἀνέθηκεν\r\n".repeat(3);
     let folder = Folder::new()
-        .with("stones.txt", &String::from_iter(stones.nfd()))
+        .with("stones.txt", String::from_iter(stones.nfd()))
         .with("english.txt", "Here lies a sailor.\n")
-        .with("long.txt", &"καὶ\n".repeat(500_001));
+        .with("long.txt", "καὶ\n".repeat(500_001));
     let restore = |more: &[&str]| {
         run(folder.lacuna(&["restore", "--text", "πελ???ν ὁ ναύκληρος χαῖρε"]).args(more))
     };
