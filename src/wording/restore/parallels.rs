@@ -5,7 +5,7 @@ use std::{ops::Range, path::PathBuf, sync::OnceLock};
 
 use anyhow::{Result, ensure};
 
-use super::{search::Reading, spelling::Alphabet};
+use super::spelling::Alphabet;
 use crate::{
     blanks,
     blm::{
@@ -77,17 +77,17 @@ impl Parallels {
 impl Usage<'_> {
     /// Scores the readings of a gap. It mixes the model's log-probability with the parallels', which
     /// is for a reading's known cells and the text just after them.
-    pub fn scorer(self, text: &[Token], gap: &Range<usize>) -> impl Fn(&Reading) -> f64 {
+    pub fn scorer(self, text: &[Token], gap: &Range<usize>) -> impl Fn(&[Token], f64) -> f64 {
         let (before, after) = (&text[..gap.start], &text[gap.end..]);
         let near = gap.start.saturating_sub(NEAR)..text.len().min(gap.end + NEAR);
         let known = self.probabilities(&text[..near.start], text[near].iter().map(symbol));
         let fit = known.iter().sum::<f64>() / known.len().max(1) as f64;
         let weight = (fit * fit).clamp(0.5 * self.trust, 0.5);
-        move |reading| {
+        move |reading, log_probability| {
             let after = after.iter().map(symbol).chain([EDGE]).take(ORDER - 1);
-            let own = self.probabilities(before, reading.tokens.iter().map(symbol).chain(after));
+            let own = self.probabilities(before, reading.iter().map(symbol).chain(after));
             let own: f64 = own.into_iter().map(f64::ln).sum();
-            weight * own + (1.0 - weight) * reading.log_probability
+            weight * own + (1.0 - weight) * log_probability
         }
     }
 

@@ -75,7 +75,9 @@ impl Restorer<'_> {
         width: usize,
     ) -> Vec<f64> {
         let scorer = self.usage.map(|usage| usage.scorer(text, gap));
-        let score = |it: &Reading| scorer.as_ref().map_or(it.log_probability, |score| score(it));
+        let score = |Reading { tokens, log_probability }: &Reading| {
+            scorer.as_ref().map_or(*log_probability, |score| score(tokens, *log_probability))
+        };
         let mut scored = Vec::from_iter(beam.drain(..).map(|it| (score(&it), it)));
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let scores;
