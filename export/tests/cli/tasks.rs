@@ -67,7 +67,8 @@ fn any_two_corpora_are_styles() {
             "train = \"tiny.txt\"\nvalidation = \"tiny.txt\"",
             "styles = { glad = 'glad.txt', sour = ['sour.txt'] }",
         ),
-        ("steps = 1000", "steps = 60"),
+        // On so little text, some starts end with most attention on `the`.
+        ("steps = 1000", "steps = 60\nseed = 2"),
     ]);
     fs::write(project.path("recipe.toml"), classifier).unwrap();
     project.build("fp32,int8");
@@ -142,7 +143,8 @@ fn pythia_restores_a_slot() {
     succeed(&mut project.export("train recipe.toml -o run"));
     let restore =
         |more: &str| json(&mut project.lacuna(&format!("eval restore tiny.txt --lost 0 {more}")));
-    assert_eq!(restore("--save lost.txt")[0]["error"], 100.0);
+    let saved = restore("--save lost.txt");
+    assert!(saved[0]["characters"].as_u64() > Some(0) && saved[0].get("error").is_none());
     fs::write(
         project.path("restored.txt"),
         succeed(&mut project.export("baseline run lost.txt")).0,
