@@ -54,10 +54,12 @@ fn write_encoder(folder: &Path) {
 #[test]
 fn adapters_of_both_orders_learn_and_export() {
     for (order, actions) in [("left_to_right", 2), ("random", 4)] {
+        // At a higher learning rate, the weights depend on how the processor rounds, and some are
+        // too sharp for 8 bits.
         let project = Project::new(&format!(
             "name = 'a'\n[model.adapter]\norder = '{order}'\nrank = 8\nfirst_layer = 0\nhead_width = 32\nwindow = 32\n\
              encoder.name = './encoder'\n[data]\ntrain = 'tiny.txt'\nvalidation = 'tiny.txt'\n[gaps]\nlengths = [1, 1]\n\
-             [training]\nsteps = 400\nbatch = 16\nlearning_rate = 2e-2\nwarmup = 10\nvalidation_batches = 2\n"
+             [training]\nsteps = 400\nbatch = 16\nlearning_rate = 2e-3\nwarmup = 10\nvalidation_batches = 2\n"
         ));
         write_encoder(&project.path("encoder"));
         project.build("fp32,int8");
