@@ -94,6 +94,7 @@ impl Decoder<'_> {
     /// Distinct fills, best first.
     pub fn beam(&mut self, canvas: &Canvas, beam: Beam) -> Result<Vec<Hypothesis>> {
         let (mut next, mut closed) = (vec![Hypothesis::start(canvas)], Vec::new());
+        let most = beam.top.max(beam.rivals);
         loop {
             // Every step adds one word, so trajectories that meet do so in the same step.
             let mut open = Vec::new();
@@ -106,8 +107,8 @@ impl Decoder<'_> {
             }
             let mut fills = self.ranked(&closed);
             let doubted = fills.first().is_some_and(|best| best.log_probability < beam.doubt.ln());
-            let top = if doubted { beam.top.max(beam.rivals) } else { beam.top };
-            fills.truncate(top.max(beam.rivals));
+            let top = if doubted { most } else { beam.top };
+            fills.truncate(most);
             let floor = |count: usize, factor: f64| {
                 let last = fills.get(count.saturating_sub(1));
                 last.map_or(f64::NEG_INFINITY, |last| last.log_probability + factor.ln())
@@ -124,7 +125,7 @@ impl Decoder<'_> {
             if open.is_empty() {
                 return Ok(fills);
             }
-            let proposals = self.propose(&open, 2 * (beam.width + beam.top.max(beam.rivals)))?;
+            let proposals = self.propose(&open, 2 * (beam.width + most))?;
             let pairs = open.iter().zip(proposals);
             next = pairs
                 .flat_map(|(from, proposals)| proposals.into_iter().map(|p| from.then(p)))

@@ -18,7 +18,7 @@ pub(crate) use decode::{Beam, Constraint, Decoder, Hypothesis};
 pub(crate) use likelihood::{estimate, log_likelihood, single_blank, trajectories};
 pub(crate) use masked::{Gibbs, Masked, pseudo_log_likelihoods};
 pub use network::{Network, Proposal};
-pub(crate) use network::{best_words, keep_best, log_sum};
+pub(crate) use network::{best_words, keep_best, log_sum, share_anew};
 pub use packing::{Packing, View};
 pub use phrases::phrase_words;
 pub(crate) use phrases::{Lookup, Phrasebook, placed_words};

@@ -77,3 +77,10 @@ pub(crate) fn log_sum(values: impl IntoIterator<Item = f64> + Clone) -> f64 {
     }
     most + values.into_iter().map(|value| (value - most).exp()).sum::<f64>().ln()
 }
+
+/// Gives rivals the shares that their `scores` say, of the probability that they have together.
+pub(crate) fn share_anew<'a>(log_probabilities: impl Iterator<Item = &'a mut f64>, scores: &[f64]) {
+    let all = Vec::from_iter(log_probabilities);
+    let shift = log_sum(all.iter().map(|it| **it)) - log_sum(scores.iter().copied());
+    all.into_iter().zip(scores).for_each(|(own, score)| *own = score + shift);
+}

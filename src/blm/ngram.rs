@@ -77,13 +77,21 @@ impl Ngrams {
         probability
     }
 
+    /// The probability of each symbol, after `history` and the symbols before it.
+    pub fn probabilities(
+        &self,
+        history: History,
+        symbols: impl Iterator<Item = Symbol>,
+    ) -> impl Iterator<Item = f64> {
+        symbols.scan(history, |history, symbol| {
+            let before = std::mem::replace(history, self.after(*history, symbol));
+            Some(self.probability(before, symbol))
+        })
+    }
+
     /// The log-probability of a text and its end.
     pub fn score(&self, text: &[Symbol]) -> f64 {
-        let step = |history: &mut History, &symbol: &Symbol| {
-            let before = std::mem::replace(history, self.after(*history, symbol));
-            Some(self.probability(before, symbol).ln())
-        };
-        text.iter().chain(&[EDGE]).scan(self.start(), step).sum()
+        self.probabilities(self.start(), text.iter().copied().chain([EDGE])).map(f64::ln).sum()
     }
 }
 

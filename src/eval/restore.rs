@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Restore nothing, and write the damaged texts to this new file, for another system
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     save: Option<PathBuf>,
     /// Score another system's outputs: a line for each that --save writes
     #[arg(long, value_name = "FILE", conflicts_with = "save")]
@@ -98,16 +98,16 @@ pub fn run(args: &Args, load: impl FnOnce() -> Result<Writer>) -> Result<Vec<Row
         let mut row = vec![
             ("lost", if share == 0 { "one slot".into() } else { format!("{share}%").into() }),
             ("characters", sum(&all, 0).into()),
-            ("error", error(&all, 1).into()),
-            ("error_margin", margin(&counts, |it| error(it, 1)).into()),
-            ("baseline_error", baseline.as_ref().map(|_| error(&all, 2)).into()),
-            ("ms_max", times.iter().copied().reduce(f64::max).into()),
-            ("ms_p50", median(times).into()),
         ];
-        // Nothing was restored, so there is no error to tell.
-        row.retain(|(key, _)| {
-            args.save.is_none() || !key.starts_with("error") && !key.starts_with("ms")
-        });
+        if args.save.is_none() {
+            row.extend([
+                ("error", error(&all, 1).into()),
+                ("error_margin", margin(&counts, |it| error(it, 1)).into()),
+                ("baseline_error", baseline.as_ref().map(|_| error(&all, 2)).into()),
+                ("ms_max", times.iter().copied().reduce(f64::max).into()),
+                ("ms_p50", median(times).into()),
+            ]);
+        }
         Ok(row)
     };
     args.lost.iter().map(row).collect()

@@ -2,7 +2,7 @@
 //! that it points at into whole values with their places.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeSet, HashMap},
     ops::Range,
     rc::Rc,
     sync::Arc,
@@ -85,6 +85,13 @@ impl Reading {
     }
 }
 
+/// How much of the document a blank is read with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Extent {
+    Section,
+    Alone,
+}
+
 struct Pass {
     notes: String,
     /// Each excerpt, after where it starts in `notes`.
@@ -96,18 +103,16 @@ struct Pass {
 pub struct Readings<'a> {
     document: &'a Document,
     cancel: &'a Cancel,
-    passes: HashMap<(Section, bool), Rc<[Pass]>>,
+    passes: HashMap<(Section, Extent), Rc<[Pass]>>,
     /// The blanks that will probably be glanced at, and those that have been.
     expected: BTreeSet<usize>,
     glances: HashMap<usize, f64>,
-    /// The blanks that are read without the rest of their section.
-    lone: HashSet<usize>,
 }
 
 impl<'a> Readings<'a> {
     pub fn new(document: &'a Document, cancel: &'a Cancel) -> Self {
-        let (passes, expected, glances, lone) = Default::default();
-        Self { document, cancel, passes, expected, glances, lone }
+        let (passes, expected, glances) = Default::default();
+        Self { document, cancel, passes, expected, glances }
     }
 
     /// Says which blanks will be asked about, so that they can share glances.
@@ -115,11 +120,16 @@ impl<'a> Readings<'a> {
         self.expected = blanks.iter().copied().collect();
     }
 
-    /// Whether a glance finds it likelier than `least` that a blank wants wording. If not, the blank
-    /// must be read, and by itself if few others in its section must.
-    pub fn is_wording(&mut self, reader: &dyn Reader, blank: usize, least: f64) -> Result<bool> {
+    /// How to read a blank, or `None` if a glance finds it likelier than `least` to want wording. It
+    /// is read alone if few others in its section must be read.
+    pub fn extent(
+        &mut self,
+        reader: &dyn Reader,
+        blank: usize,
+        least: f64,
+    ) -> Result<Option<Extent>> {
         if self.glance(reader, blank)? > least {
-            return Ok(true);
+            return Ok(None);
         }
         let (sections, mut doubted) = (self.document.sections(), 0);
         for other in Vec::from_iter(self.expected.range(sections.of(blank).blanks).copied()) {
@@ -127,10 +137,8 @@ impl<'a> Readings<'a> {
                 self.document.may_want_wording(other) && self.glance(reader, other)? > least;
             doubted += usize::from(!is_clear);
         }
-        if sections.count() > 1 && (1..=READ_ALONE).contains(&doubted) {
-            self.lone.insert(blank);
-        }
-        Ok(false)
+        let is_alone = sections.count() > 1 && (1..=READ_ALONE).contains(&doubted);
+        Ok(Some(if is_alone { Extent::Alone } else { Extent::Section }))
     }
 
     /// The probability that a blank wants wording, by the words beside it. It costs a fraction of a
@@ -139,7 +147,9 @@ impl<'a> Readings<'a> {
         if !self.glances.contains_key(&blank) {
             self.cancel.check()?;
             let later = self.expected.range(blank + 1..).copied();
-            let later = later.filter(|&it| self.document.may_want_wording(it));
+            let later = later.filter(|&it| {
+                self.document.may_want_wording(it) && !self.glances.contains_key(&it)
+            });
             let (mut canvas, mut places) = (Vec::new(), Vec::new());
             for blank in std::iter::once(blank).chain(later).take(GLANCED_TOGETHER) {
                 if !canvas.is_empty() {
@@ -158,16 +168,19 @@ impl<'a> Readings<'a> {
         Ok(self.glances[&blank])
     }
 
-    pub fn read(&mut self, reader: &dyn Reader, blank: usize) -> Result<Reading> {
-        let (sections, is_lone) = (self.document.sections(), self.lone.contains(&blank));
-        let section = if is_lone { sections.alone(blank) } else { sections.of(blank) };
-        let passes = match self.passes.get(&(section.clone(), is_lone)) {
+    pub fn read(&mut self, reader: &dyn Reader, blank: usize, extent: Extent) -> Result<Reading> {
+        let section = match extent {
+            Extent::Section => self.document.sections().of(blank),
+            Extent::Alone => self.document.sections().alone(blank),
+        };
+        let key = (section.clone(), extent);
+        let passes = match self.passes.get(&key) {
             Some(passes) => passes.clone(),
             None => {
-                let windows = windows(self.sources(&section, is_lone));
+                let windows = windows(self.sources(&section, extent));
                 let passes = windows.into_iter().map(|it| self.pass(reader, &section, it));
                 let passes = passes.collect::<Result<Rc<[Pass]>>>()?;
-                self.passes.entry((section.clone(), is_lone)).or_insert(passes).clone()
+                self.passes.entry(key).or_insert(passes).clone()
             }
         };
         // A pass that lacks the value declines, so the passes are compared by their odds against that.
@@ -193,14 +206,14 @@ impl<'a> Readings<'a> {
     }
 
     /// What a section is read with: some of the rest of the document, the notes, and the row.
-    fn sources(&self, section: &Section, is_lone: bool) -> Vec<Excerpt> {
+    fn sources(&self, section: &Section, extent: Extent) -> Vec<Excerpt> {
         let (sections, notes) = (self.document.sections(), self.document.notes());
         let queries: Vec<String> = section.blanks.clone().map(|it| sections.query(it)).collect();
         let mut chosen = Vec::new();
         if section.pieces.len() < sections.pieces.len() {
             let (rest, budget) = (
                 self.document.excerpts(),
-                FROM_DOCUMENT[usize::from(is_lone || !notes.is_empty())],
+                FROM_DOCUMENT[usize::from(extent == Extent::Alone || !notes.is_empty())],
             );
             let is_elsewhere =
                 |piece| !section.pieces.contains(&piece) && rest.all()[piece].text.len() > 12;

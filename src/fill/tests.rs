@@ -304,3 +304,16 @@ fn a_lone_fact_among_wording_is_read_without_its_section() {
     let among_wording = pass_for_the_fact("Please ___ us if anything here is wrong.\n\n");
     assert!(2 * among_wording < pass_for_the_fact("Contact ___ if anything here is wrong.\n\n"));
 }
+
+#[test]
+fn no_blank_is_glanced_at_twice() {
+    let text = "Please ___ us.\n\n".repeat(4);
+    let blanks = blanks::find(&text, Format::Markdown, &Rules::default()).unwrap();
+    let document = Document::new(text, Format::Markdown, blanks, Arc::default());
+    let (models, options, cancel) = (Polite::default(), Options::default(), Cancel::default());
+    let mut decider = Decider::new(&models, &document, &options, &cancel);
+    decider.expect(&[0, 1, 2, 3]);
+    assert_eq!([1, 0].map(|it| decider.decide(it).unwrap()), [Decision::Write, Decision::Write]);
+    let passes = models.0.lock().unwrap();
+    assert!(passes.len() == 2 && 2 * passes[1] < passes[0], "{passes:?}");
+}

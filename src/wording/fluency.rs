@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::constraint::Wording;
 use crate::{
-    blm::{Hypothesis, log_sum},
+    blm::{Hypothesis, share_anew},
     runtime::Model,
 };
 
@@ -40,15 +40,13 @@ pub fn rerank(model: &Model, wording: &Wording<'_>, fills: &mut [Hypothesis]) ->
     let Some(seams) = model.masked(&fills.iter().map(seam).collect::<Vec<_>>()).transpose()? else {
         return Ok(());
     };
-    let total = |fills: &[Hypothesis]| log_sum(fills.iter().map(|fill| fill.log_probability));
-    let before = total(fills);
-    for (fill, seam) in fills.iter_mut().zip(seams) {
+    let score = |(fill, seam): (&Hypothesis, f64)| {
         let (words, echoes) =
             (wording.words(&fill.canvas) as f64, wording.echoes(&fill.canvas) as f64);
-        fill.log_probability += SEAM_WEIGHT * seam + WORD_BONUS * words - ECHO_PENALTY * echoes;
-    }
-    let shift = before - total(fills);
-    fills.iter_mut().for_each(|fill| fill.log_probability += shift);
+        fill.log_probability + SEAM_WEIGHT * seam + WORD_BONUS * words - ECHO_PENALTY * echoes
+    };
+    let scores = Vec::from_iter(fills.iter().zip(seams).map(score));
+    share_anew(fills.iter_mut().map(|fill| &mut fill.log_probability), &scores);
     fills.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
     Ok(())
 }

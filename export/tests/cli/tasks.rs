@@ -67,8 +67,7 @@ fn any_two_corpora_are_styles() {
             "train = \"tiny.txt\"\nvalidation = \"tiny.txt\"",
             "styles = { glad = 'glad.txt', sour = ['sour.txt'] }",
         ),
-        // On so little text, some starts end with most attention on `the`.
-        ("steps = 1000", "steps = 60\nseed = 2"),
+        ("steps = 1000", "steps = 60"),
     ]);
     fs::write(project.path("recipe.toml"), classifier).unwrap();
     project.build("fp32,int8");

@@ -10,7 +10,7 @@ use anyhow::Result;
 use self::read::weigh;
 use super::{
     Document, Models, Options, Reason, choose, derive, logic,
-    reading::{Reading, Readings},
+    reading::{Extent, Reading, Readings},
     repeat::{self, Repeat},
     working::AMBIGUOUS,
 };
@@ -241,13 +241,12 @@ impl<'a> Decider<'a> {
             Search::Beam(Effort::Low) => GLANCED[2],
             _ => GLANCED[usize::from(document.sections().count() > 1)],
         };
-        if may_be_wording
-            && document.notes().is_empty()
-            && self.readings.is_wording(reader, blank, glanced)?
-        {
-            return Ok(Decision::Write);
-        }
-        let each = places.iter().map(|&place| self.readings.read(reader, place));
+        let extent = match may_be_wording && document.notes().is_empty() {
+            true => self.readings.extent(reader, blank, glanced)?,
+            false => Some(Extent::Section),
+        };
+        let Some(extent) = extent else { return Ok(Decision::Write) };
+        let each = places.iter().map(|&place| self.readings.read(reader, place, extent));
         let reading = Reading::mean(each.collect::<Result<_>>()?);
         let least = WORDING[usize::from(!document.notes().is_empty())];
         if may_be_wording && reading.wants(Want::Wording) > least {

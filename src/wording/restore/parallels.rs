@@ -93,16 +93,16 @@ impl Usage<'_> {
 
     /// For each of the symbols that is not a mask. The parallels have none, so after one only
     /// shorter histories count.
-    fn probabilities(self, before: &[Token], symbols: impl Iterator<Item = Symbol>) -> Vec<f64> {
+    fn probabilities(
+        self,
+        before: &[Token],
+        symbols: impl Iterator<Item = Symbol> + Clone,
+    ) -> Vec<f64> {
         let Self { ngrams, mask, .. } = self;
         let before = before[before.len().saturating_sub(ORDER)..].iter().map(symbol);
-        let mut history = before.fold(ngrams.start(), |history, it| ngrams.after(history, it));
-        let step = |next| {
-            let probability = (next != symbol(&mask)).then(|| ngrams.probability(history, next));
-            history = ngrams.after(history, next);
-            probability
-        };
-        symbols.filter_map(step).collect()
+        let history = before.fold(ngrams.start(), |history, it| ngrams.after(history, it));
+        let all = symbols.clone().zip(ngrams.probabilities(history, symbols));
+        all.filter(|(own, _)| *own != symbol(&mask)).map(|(_, probability)| probability).collect()
     }
 }
 

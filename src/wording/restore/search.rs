@@ -11,7 +11,7 @@ use anyhow::Result;
 
 use super::parallels::Usage;
 use crate::{
-    blm::{Masked, Token, best_words, log_sum},
+    blm::{Masked, Token, best_words, log_sum, share_anew},
     cancel::Cancel,
 };
 
@@ -65,25 +65,15 @@ impl Restorer<'_> {
         }
         Ok(runs)
     }
+}
 
-    /// Keeps the best `width` readings of a gap, best first, and gives the score of each.
-    fn prune(
-        &self,
-        beam: &mut Vec<Reading>,
-        text: &[Token],
-        gap: &Range<usize>,
-        width: usize,
-    ) -> Vec<f64> {
-        let scorer = self.usage.map(|usage| usage.scorer(text, gap));
-        let score = |Reading { tokens, log_probability }: &Reading| {
-            scorer.as_ref().map_or(*log_probability, |score| score(tokens, *log_probability))
-        };
-        let mut scored = Vec::from_iter(beam.drain(..).map(|it| (score(&it), it)));
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let scores;
-        (scores, *beam) = scored.into_iter().take(width).unzip();
-        scores
-    }
+/// Keeps the best `width` readings of a gap, best first, and gives the score of each.
+fn prune(beam: &mut Vec<Reading>, width: usize, score: impl Fn(&Reading) -> f64) -> Vec<f64> {
+    let mut scored = Vec::from_iter(beam.drain(..).map(|it| (score(&it), it)));
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let scores;
+    (scores, *beam) = scored.into_iter().take(width).unzip();
+    scores
 }
 
 fn groups(text: &[Token], mask: Token, room: usize) -> Vec<Group> {
@@ -132,6 +122,8 @@ impl Group {
             vec![Reading { tokens: text[gap.clone()].to_vec(), log_probability: 0.0 }]
         };
         let mut beams: Vec<Vec<Reading>> = self.gaps.iter().map(untouched).collect();
+        let scorer = |gap| restorer.usage.map(|usage| usage.scorer(text, gap));
+        let scorers = Vec::from_iter(self.gaps.iter().map(scorer));
         for round in 0..self.rounds() {
             cancel.check()?;
             let is_open = |gap: &Range<usize>| round < gap.len();
@@ -149,19 +141,18 @@ impl Group {
             let mut row_of = |token: &Token| if *token == mask { rows.next() } else { None };
             let rows: Vec<Vec<_>> =
                 canvases.iter().map(|canvas| canvas.iter().map(&mut row_of).collect()).collect();
-            for (gap, beam) in self.gaps.iter().zip(&mut beams).filter(|(gap, _)| is_open(gap)) {
+            let all = self.gaps.iter().zip(beams.iter_mut().zip(&scorers));
+            for (gap, (beam, scorer)) in all.filter(|(gap, _)| is_open(gap)) {
                 let grow = |(reading, rows): (&Reading, &Vec<_>)| {
                     reading.grow(&rows[gap.start - start..gap.end - start], letters, can_write)
                 };
                 *beam = beam.iter().zip(&rows).flat_map(grow).collect();
                 anyhow::ensure!(!beam.is_empty(), "the model has no letters to write");
-                let scores = restorer.prune(beam, text, gap, width);
+                let scores = prune(beam, width, |Reading { tokens, log_probability }| {
+                    scorer.as_ref().map_or(*log_probability, |it| it(tokens, *log_probability))
+                });
                 if round + 1 == gap.len() {
-                    let total = log_sum(beam.iter().map(|it| it.log_probability));
-                    let shift = total - log_sum(scores.iter().copied());
-                    beam.iter_mut()
-                        .zip(scores)
-                        .for_each(|(it, score)| it.log_probability = score + shift);
+                    share_anew(beam.iter_mut().map(|it| &mut it.log_probability), &scores);
                 }
             }
         }

@@ -61,12 +61,15 @@ impl<'a> Transfer<'a> {
             for (least, enough) in TRIES {
                 let gaps =
                     gaps(selection.text, &sentence, &classification.attention, &spans, least);
+                let mut only_adds = false;
                 if let Some((fills, after)) =
                     self.best_fills(&sentence.prose, &gaps, reached, cancel)?
                 {
+                    only_adds = are_kept(&sentence.prose, &gaps, &fills).all(|is_kept| is_kept);
                     (reached, best) = (after, Some((gaps, fills)));
                 }
-                if reached.exp() >= enough {
+                // An added word can sway the classifier while the telling one is still there.
+                if reached.exp() >= enough && !only_adds {
                     break;
                 }
             }
@@ -113,11 +116,7 @@ impl<'a> Transfer<'a> {
             if gaps.iter().zip(&fills).any(invents) {
                 continue;
             }
-            let kept = |(gap, fill): (&Word, &String)| {
-                let old = prose[gap.in_prose.clone()].split(' ');
-                old.filter(|old| fill.split(' ').any(|new| new == *old)).count()
-            };
-            let kept: usize = gaps.iter().zip(&fills).map(kept).sum();
+            let kept = are_kept(prose, gaps, &fills).filter(|&is_kept| is_kept).count();
             let after = self.judge_with(prose, gaps, &fills)?;
             let score = probability.ln() + STYLE_WEIGHT * after + KEPT_BONUS * kept as f64;
             if after > before && best.as_ref().is_none_or(|best| score > best.0) {
@@ -163,6 +162,13 @@ impl Writer {
             spans.take(4 * self.model.manifest.architecture.window()).unzip();
         Ok((self.model.classify(&[&tokens])?.remove(0), spans))
     }
+}
+
+/// For each word of the gaps, whether its fill keeps it.
+fn are_kept(prose: &str, gaps: &[Word], fills: &[String]) -> impl Iterator<Item = bool> {
+    gaps.iter().zip(fills).flat_map(|(gap, fill)| {
+        prose[gap.in_prose.clone()].split(' ').map(|old| fill.split(' ').any(|new| new == old))
+    })
 }
 
 /// The runs of words that get more than `least` times the average attention.
