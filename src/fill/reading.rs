@@ -24,8 +24,7 @@ const OVERLAP: usize = 80;
 /// Notes up to this size are read whole. Of longer ones, the sections share as much between them.
 const WHOLE: usize = 1500;
 const LEAST_RETRIEVED: usize = 300;
-/// What a section is shown of the rest of the document, without notes and beside them. A blank that
-/// is read by itself gets the less.
+/// What a section is shown of the rest of the document, without notes and beside them.
 const FROM_DOCUMENT: [usize; 2] = [240, 60];
 /// A line of this many bytes was probably wrapped.
 const WRAPPED: usize = 56;
@@ -86,7 +85,7 @@ impl Reading {
 }
 
 /// How much of the document a blank is read with.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub enum Extent {
     Section,
     Alone,
@@ -103,7 +102,7 @@ struct Pass {
 pub struct Readings<'a> {
     document: &'a Document,
     cancel: &'a Cancel,
-    passes: HashMap<(Section, Extent), Rc<[Pass]>>,
+    passes: HashMap<Section, Rc<[Pass]>>,
     /// The blanks that will probably be glanced at, and those that have been.
     expected: BTreeSet<usize>,
     glances: HashMap<usize, f64>,
@@ -173,14 +172,13 @@ impl<'a> Readings<'a> {
             Extent::Section => self.document.sections().of(blank),
             Extent::Alone => self.document.sections().alone(blank),
         };
-        let key = (section.clone(), extent);
-        let passes = match self.passes.get(&key) {
+        let passes = match self.passes.get(&section) {
             Some(passes) => passes.clone(),
             None => {
-                let windows = windows(self.sources(&section, extent));
+                let windows = windows(self.sources(&section));
                 let passes = windows.into_iter().map(|it| self.pass(reader, &section, it));
                 let passes = passes.collect::<Result<Rc<[Pass]>>>()?;
-                self.passes.entry(key).or_insert(passes).clone()
+                self.passes.entry(section.clone()).or_insert(passes).clone()
             }
         };
         // A pass that lacks the value declines, so the passes are compared by their odds against that.
@@ -206,15 +204,13 @@ impl<'a> Readings<'a> {
     }
 
     /// What a section is read with: some of the rest of the document, the notes, and the row.
-    fn sources(&self, section: &Section, extent: Extent) -> Vec<Excerpt> {
+    fn sources(&self, section: &Section) -> Vec<Excerpt> {
         let (sections, notes) = (self.document.sections(), self.document.notes());
         let queries: Vec<String> = section.blanks.clone().map(|it| sections.query(it)).collect();
         let mut chosen = Vec::new();
         if section.pieces.len() < sections.pieces.len() {
-            let (rest, budget) = (
-                self.document.excerpts(),
-                FROM_DOCUMENT[usize::from(extent == Extent::Alone || !notes.is_empty())],
-            );
+            let (rest, budget) =
+                (self.document.excerpts(), FROM_DOCUMENT[usize::from(!notes.is_empty())]);
             let is_elsewhere =
                 |piece| !section.pieces.contains(&piece) && rest.all()[piece].text.len() > 12;
             let found = rest.retrieve(&queries, budget, is_elsewhere).into_iter();

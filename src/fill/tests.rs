@@ -248,13 +248,14 @@ fn a_draft_keeps_the_order_and_the_negations_of_the_notes() {
     check("- [Describe the impact]", prose, Want::Draft, clauses, items);
 }
 
-/// Takes a blank after `Please` for wording and any other for a fact, and notes the pieces in each pass.
+/// Takes a blank after `Please` for wording and any other for a fact, and keeps the notes and the
+/// number of pieces of each pass.
 #[derive(Default)]
-struct Polite(Mutex<Vec<usize>>);
+struct Polite(Mutex<Vec<(String, usize)>>);
 
 impl Reader for Polite {
-    fn read(&self, _: &str, canvas: &[Piece]) -> Result<Arc<[Actions]>> {
-        self.0.lock().unwrap().push(canvas.len());
+    fn read(&self, notes: &str, canvas: &[Piece]) -> Result<Arc<[Actions]>> {
+        self.0.lock().unwrap().push((notes.to_owned(), canvas.len()));
         let answer = |[before, own]: &[Piece; 2]| {
             let is_polite = matches!(before, Piece::Text(text) if text.ends_with("Please "));
             let want = if is_polite { Want::Wording } else { Want::Fact };
@@ -290,16 +291,19 @@ fn blanks_share_a_glance_and_each_gets_its_own_answer() {
 }
 
 #[test]
-fn a_lone_fact_among_wording_is_read_without_its_section() {
+fn a_lone_fact_among_wording_is_read_without_its_section_but_with_its_source() {
     let pass_for_the_fact = |others: &str| {
-        let text = format!("It is due on ___.\n\n{}", others.repeat(60));
+        let source = "The Rent Is Due On 3 May, As Agreed. ".repeat(8);
+        let text = format!("It is due on ___.\n\n{}{source}", others.repeat(60));
         let blanks = blanks::find(&text, Format::Markdown, &Rules::default()).unwrap();
         let document = Document::new(text, Format::Markdown, blanks, Arc::default());
         let (models, options, cancel) = (Polite::default(), Options::default(), Cancel::default());
         let mut decider = Decider::new(&models, &document, &options, &cancel);
         decider.expect(&Vec::from_iter(0..=60));
         assert!(matches!(decider.decide(0).unwrap(), Decision::Leave(..)));
-        *models.0.lock().unwrap().last().unwrap()
+        let (notes, pieces) = models.0.lock().unwrap().pop().unwrap();
+        assert!(notes.contains("3 May"), "{notes}");
+        pieces
     };
     let among_wording = pass_for_the_fact("Please ___ us if anything here is wrong.\n\n");
     assert!(2 * among_wording < pass_for_the_fact("Contact ___ if anything here is wrong.\n\n"));
@@ -315,5 +319,5 @@ fn no_blank_is_glanced_at_twice() {
     decider.expect(&[0, 1, 2, 3]);
     assert_eq!([1, 0].map(|it| decider.decide(it).unwrap()), [Decision::Write, Decision::Write]);
     let passes = models.0.lock().unwrap();
-    assert!(passes.len() == 2 && 2 * passes[1] < passes[0], "{passes:?}");
+    assert!(passes.len() == 2 && 2 * passes[1].1 < passes[0].1, "{passes:?}");
 }
