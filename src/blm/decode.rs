@@ -48,6 +48,8 @@ pub struct Hypothesis {
 pub struct Beam {
     /// How many open canvases go on to the next step.
     pub width: usize,
+    /// How many actions are tried on each, for every canvas that may go on or be returned.
+    pub tries: usize,
     /// How many fills to return.
     pub top: usize,
     /// An open canvas is dropped when it is less than this many times as likely as the last fill
@@ -57,7 +59,7 @@ pub struct Beam {
     /// those that may have `share` of the best one's probability.
     pub rivals: usize,
     pub share: f64,
-    /// Once there are `top` fills, an open canvas needs this share of the best one's probability.
+    /// Once there are `top` fills, an open canvas needs this many times the best one's probability.
     pub least: f64,
     /// While the best fill is less likely than this, the search is for all the `rivals`.
     pub doubt: f64,
@@ -125,7 +127,7 @@ impl Decoder<'_> {
             if open.is_empty() {
                 return Ok(fills);
             }
-            let proposals = self.propose(&open, 2 * (beam.width + most))?;
+            let proposals = self.propose(&open, beam.tries * (beam.width + most))?;
             let pairs = open.iter().zip(proposals);
             next = pairs
                 .flat_map(|(from, proposals)| proposals.into_iter().map(|p| from.then(p)))

@@ -221,6 +221,7 @@ fn a_wide_beam_equals_exhaustive_search() {
                 &canvas,
                 Beam {
                     width: 10_000,
+                    tries: 2,
                     top: 10_000,
                     margin: 0.0,
                     rivals: 0,
@@ -245,8 +246,16 @@ fn a_wide_beam_equals_exhaustive_search() {
 #[test]
 fn a_beam_that_stops_once_the_best_is_decided_still_finds_it() {
     let search = |least| {
-        let beam =
-            Beam { width: 100, top: 1, margin: 0.0, rivals: 100, share: 0.0, least, doubt: 0.0 };
+        let beam = Beam {
+            width: 100,
+            tries: 2,
+            top: 1,
+            margin: 0.0,
+            rivals: 100,
+            share: 0.0,
+            least,
+            doubt: 0.0,
+        };
         decode(2, 4, |decoder| decoder.beam(&blank(), beam))
     };
     let (whole, decided) = (search(0.0), search(1.0));
@@ -263,6 +272,7 @@ fn every_decoder_closes_every_blank_within_the_limit() {
                 &canvas,
                 Beam {
                     width: 2,
+                    tries: 2,
                     top: 3,
                     margin: 1.0,
                     rivals: 0,

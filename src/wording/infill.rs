@@ -20,7 +20,7 @@ const LIMIT: usize = 24;
 const PASSES: usize = 4;
 
 const BEAM: Beam =
-    Beam { width: 2, top: 1, margin: 1.0, rivals: 1, share: 1.0, least: 0.0, doubt: 0.0 };
+    Beam { width: 2, tries: 2, top: 1, margin: 1.0, rivals: 1, share: 1.0, least: 0.0, doubt: 0.0 };
 /// For an adapter, about how likely each further word of a gap was in training.
 const TRAINED: f64 = 0.6;
 

@@ -42,14 +42,15 @@ pub enum Effort {
 
 impl Effort {
     fn beam(self, top: usize) -> Beam {
-        let (width, margin, least) = match self {
-            Self::Low => (2, 8.0, 0.3),
-            Self::Normal => (5, 5.0, 0.03),
-            Self::High => (12, 1.0, 0.0),
+        // Low effort tries many actions, so that the first step mostly finds all the fills.
+        let (width, tries, margin, least) = match self {
+            Self::Low => (2, 6, 8.0, 5.0),
+            Self::Normal => (5, 2, 5.0, 0.03),
+            Self::High => (12, 2, 1.0, 0.0),
         };
         let doubt = if self == Self::Low { 0.0 } else { fluency::DOUBT };
         let share = RIVAL_SHARE * f64::sqrt(margin);
-        Beam { width, top, margin, rivals: RIVALS, share, least, doubt }
+        Beam { width, tries, top, margin, rivals: RIVALS, share, least, doubt }
     }
 
     /// How many sets of earlier fills go on to the next gap.

@@ -28,9 +28,14 @@ pub struct Tokens {
 }
 
 impl Tokens {
-    pub fn new(cloze: &Cloze, [before, after]: [&str; 2], model: &Model) -> Result<Self> {
+    /// A canvas has at most `window` tokens.
+    pub fn new(
+        cloze: &Cloze,
+        [before, after]: [&str; 2],
+        window: usize,
+        model: &Model,
+    ) -> Result<Self> {
         model.require(Ability::Fill)?;
-        let window = model.manifest.architecture.window();
         let reach = window * BYTES_PER_TOKEN;
         let encode = |text: &str| {
             if text.len() <= 2 * reach {

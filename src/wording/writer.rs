@@ -32,6 +32,8 @@ use crate::{
 const LIMITS: [usize; 2] = [16, 64];
 /// The most tokens of sentences from elsewhere.
 const MOST_PREFACE: usize = 128;
+/// The most tokens that a pretrained encoder reads at low effort.
+const LOW_WINDOW: usize = 32;
 
 /// For a word, the tokens that the encoder names as its opposite, with their probabilities.
 type Opposites = HashMap<String, Vec<(Token, f32)>>;
@@ -136,11 +138,16 @@ impl Writer {
         // A case is timed, so it is never answered from memory.
         let memory = (!surroundings.shelves.is_empty()).then_some(&self.memory);
         // Only a pretrained encoder has seen more than a paragraph, and every token takes time.
-        let reads_on = matches!(self.model.manifest.architecture, Architecture::Adapter(_))
-            && search != Search::Beam(Effort::Low);
+        let architecture = &self.model.manifest.architecture;
+        let (window, reads_on) = match (architecture, search) {
+            (Architecture::Adapter(spec), Search::Beam(Effort::Low)) => {
+                (spec.window.min(LOW_WINDOW), false)
+            }
+            _ => (architecture.window(), matches!(architecture, Architecture::Adapter(_))),
+        };
         let beside = [&surroundings.before, &surroundings.after]
             .map(|it| if reads_on { &it[..] } else { "" });
-        let tokens = Tokens::new(cloze, beside, &self.model)?;
+        let tokens = Tokens::new(cloze, beside, window, &self.model)?;
         let last_open = cloze.slots.iter().rposition(|slot| *slot != Slot::Hold);
         let rivals = if let Search::Beam(effort) = search { effort.rivals() } else { top };
         let mut rng = ChaCha8Rng::seed_from_u64(if let Search::Sample { seed, .. } = search {

@@ -14,11 +14,12 @@ fn text_without_blanks_comes_back_unchanged_and_needs_no_model() {
 
 #[test]
 fn every_decoder_and_precision_gives_the_memorised_fill() {
-    let choices: [&[&str]; 5] = [
+    let choices: [&[&str]; 6] = [
         &[],
         &["--decoder", "greedy"],
         &["--decoder", "sample", "--temperature", "0.2"],
         &["--precision", "fp32"],
+        &["--effort", "low"],
         &["--effort", "high"],
     ];
     for choice in choices {
