@@ -1,10 +1,13 @@
 //! Tells wording from words that state a fact or decide something.
 
-use std::sync::PoisonError;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{MutexGuard, PoisonError},
+};
 
 use anyhow::Result;
 
-use super::{Writer, constraint::PADDING, search::RIVAL_SHARE};
+use super::{Writer, constraint::PADDING, search::RIVAL_SHARE, writer::Opposites};
 use crate::{
     blanks::Words,
     blm::{Masked, Token},
@@ -27,10 +30,10 @@ pub static NEGATIONS: Words = Words::new("no not never none nor neither nothing 
 const FREQUENT: usize = 12_000;
 /// Where the best fill has less probability, anything could be said, and no two fills are the choice.
 const LIKELY: f64 = 0.01;
-/// The encoder names a word as another's opposite with this probability or more.
-const OPPOSITE: f32 = 0.02;
-/// With less, it does not hold the two to be related at all.
-const RELATED: f32 = 0.0003;
+/// A word has an opposite among others if the encoder names one of them with this probability.
+const OPPOSITE: f32 = 0.25;
+/// What it names with less than this is not remembered.
+const NEGLIGIBLE: f32 = 0.002;
 /// The opposites of this many words are remembered.
 const REMEMBERED: usize = 2000;
 
@@ -104,66 +107,59 @@ impl Writer {
         invents(fill, frame, &|word| self.is_common(word), is_attested)
     }
 
-    /// Whether a likely fill of one gap says the opposite of the best. They come best first, with
-    /// their probabilities.
+    /// Whether two likely fills of one gap say opposite things. They come best first, with their
+    /// probabilities.
     pub fn disagree(&self, fills: &[(&str, f64)]) -> Result<bool> {
         let Some(&(best, most)) = fills.first().filter(|it| it.1 >= LIKELY) else {
             return Ok(false);
         };
         let negates = |fill: &str| fill.contains("n't") || words(fill).any(|it| NEGATIONS.has(it));
-        let rivals = Vec::from_iter(
-            fills[1..].iter().filter(|(_, it)| *it >= RIVAL_SHARE * most).map(|it| it.0),
-        );
-        if rivals.iter().any(|rival| negates(rival) != negates(best)) {
+        let likely = fills.iter().filter(|(_, it)| *it >= RIVAL_SHARE * most).map(|it| it.0);
+        if likely.clone().any(|fill| negates(fill) != negates(best)) {
             return Ok(true);
         }
-        let telling = |fill| words(fill).filter(|word: &&str| !PADDING.has(word));
-        let is_new = |word: &&str| words(best).all(|own| own != *word);
-        let own = Vec::from_iter(telling(best));
-        let mut others = Vec::from_iter(rivals.iter().copied().flat_map(telling).filter(is_new));
-        others.sort_unstable();
-        others.dedup();
-        if own.is_empty() || others.is_empty() || !self.model.can(Ability::Mask) {
+        let telling = |fill| Vec::from_iter(words(fill).filter(|word| !PADDING.has(word)));
+        let likely = Vec::from_iter(likely.map(telling));
+        // Each word, and those of the fills that do without it. Two rivals count as well: where
+        // `accepted` and `rejected` are both likely, `denied` is no mere wording.
+        let mut choices = BTreeMap::new();
+        for &word in likely.iter().flatten() {
+            let others = likely.iter().filter(|fill| !fill.contains(&word)).flatten();
+            let others = BTreeSet::from_iter(others.filter_map(|other| self.token(other)));
+            choices.extend((!others.is_empty()).then_some((word, others)));
+        }
+        if choices.is_empty() || !self.model.can(Ability::Mask) {
             return Ok(false);
         }
-        let forth = self.opposition(&own, &others)?;
-        if forth.iter().any(|row| row.iter().sum::<f32>() >= OPPOSITE) {
-            return Ok(true);
-        }
-        // The encoder may know that `denied` is the opposite of `approved`, and less so the reverse.
-        let is_related = |&(index, word): &(usize, &str)| {
-            self.token(word).is_none() || forth.iter().any(|row| row[index] >= RELATED)
-        };
-        let related = others.iter().copied().enumerate().filter(is_related).map(|it| it.1);
-        let back = self.opposition(&Vec::from_iter(related), &own)?;
-        Ok(back.iter().any(|row| row.iter().sum::<f32>() >= OPPOSITE))
+        let known = self.opposites_of(choices.keys().copied())?;
+        Ok(choices.iter().any(|(word, others)| {
+            let named = known[*word].iter().filter(|(token, _)| others.contains(token));
+            named.map(|(_, probability)| probability).sum::<f32>() >= OPPOSITE
+        }))
     }
 
-    /// For each word, the probability that the encoder names each of the others as its opposite.
-    fn opposition(&self, words: &[&str], others: &[&str]) -> Result<Vec<Vec<f32>>> {
+    /// The opposites that are known, now with those of `words` among them.
+    fn opposites_of<'a>(
+        &self,
+        words: impl Iterator<Item = &'a str>,
+    ) -> Result<MutexGuard<'_, Opposites>> {
         let mut known = self.opposites.lock().unwrap_or_else(PoisonError::into_inner);
         if known.len() > REMEMBERED {
             known.clear();
         }
         let vocabulary = &self.model.vocabulary;
-        let question = |word: &&&str| -> Result<Vec<Token>> {
-            let before = vocabulary
-                .encode(&format!("The opposite of good is bad. The opposite of {word} is"))?;
+        // Asked outright for "the opposite of" a word, the encoder mostly says `bad` or `false`.
+        let question = |word: &&str| -> Result<Vec<Token>> {
+            let before = vocabulary.encode(&format!("Yes or no, up or down, {word} or"))?;
             Ok([before, vec![self.model.mask()], vocabulary.encode(".")?].concat())
         };
-        let new = Vec::from_iter(words.iter().filter(|word| !known.contains_key(**word)));
+        let new = Vec::from_iter(words.filter(|word| !known.contains_key(*word)));
         let questions = new.iter().map(question).collect::<Result<Vec<_>>>()?;
         for (word, row) in new.into_iter().zip(self.model.conditionals(&questions)?) {
             let all = (0..).zip(row.into_iter().map(f32::exp));
-            known.insert((*word).to_owned(), all.filter(|it| it.1 >= RELATED).collect());
+            known.insert(word.to_owned(), all.filter(|it| it.1 >= NEGLIGIBLE).collect());
         }
-        let tokens = Vec::from_iter(others.iter().map(|word| self.token(word)));
-        let row = |word: &&str| {
-            let of =
-                |token| known[*word].iter().find(|it| Some(it.0) == token).map_or(0.0, |it| it.1);
-            tokens.iter().copied().map(of).collect()
-        };
-        Ok(words.iter().map(row).collect())
+        Ok(known)
     }
 
     fn token(&self, word: &str) -> Option<Token> {

@@ -36,7 +36,7 @@ const MOST_PREFACE: usize = 128;
 const LOW_WINDOW: usize = 32;
 
 /// For a word, the tokens that the encoder names as its opposite, with their probabilities.
-type Opposites = HashMap<String, Vec<(Token, f32)>>;
+pub(super) type Opposites = HashMap<String, Vec<(Token, f32)>>;
 
 /// The fill of one gap.
 #[derive(Clone, Debug)]

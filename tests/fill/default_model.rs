@@ -82,3 +82,20 @@ fn the_user_can_ask_for_a_length() {
     assert_eq!(words("shorter"), [1, 1, 1]);
     assert!(*words("longer").iter().min().unwrap() >= 3);
 }
+
+#[test]
+fn an_outcome_is_not_written_where_two_of_its_rivals_are_opposites() {
+    let text = [
+        "Your application has been ___.",
+        "After the review, the committee ___ the proposal.",
+        "The patch is ___ compatible with older clients.",
+        "We ___ renew the contract next year.",
+        "The test result was ___.",
+        "Please ___ us know if you have any questions.",
+        "Make ___ the server can reach the database.",
+    ]
+    .join("\n\n");
+    let filled = fill(&["--text", &text]).text().to_owned();
+    assert!(filled.starts_with("Your application has been ___."), "{filled}");
+    assert!(filled.contains("Please let us") && filled.contains("Make sure"), "{filled}");
+}
