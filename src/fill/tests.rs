@@ -277,17 +277,24 @@ impl Models for Polite {
     }
 }
 
-#[test]
-fn blanks_share_a_glance_and_each_gets_its_own_answer() {
-    let text = "Please ___ it to ___ now.\n\nAsk [Name] today.\n\nPlease ___ us.";
+/// Decides the `asked` blanks of a text in turn, with all its blanks expected. Also gives the passes.
+fn decide_politely(text: &str, asked: &[usize]) -> (Vec<Decision>, Vec<(String, usize)>) {
     let blanks = blanks::find(text, Format::Markdown, &Rules::default()).unwrap();
     let document = Document::new(text.into(), Format::Markdown, blanks, Arc::default());
     let (models, options, cancel) = (Polite::default(), Options::default(), Cancel::default());
     let mut decider = Decider::new(&models, &document, &options, &cancel);
-    decider.expect(&[0, 1, 2, 3]);
-    assert_eq!([0, 3].map(|it| decider.decide(it).unwrap()), [Decision::Write, Decision::Write]);
-    assert_eq!(models.0.lock().unwrap().len(), 1);
-    assert!(matches!(decider.decide(1).unwrap(), Decision::Leave(..)));
+    decider.expect(&Vec::from_iter(0..document.blanks().len()));
+    let decisions = asked.iter().map(|&it| decider.decide(it).unwrap()).collect();
+    (decisions, models.0.lock().unwrap().clone())
+}
+
+#[test]
+fn blanks_share_a_glance_and_each_gets_its_own_answer() {
+    let text = "Please ___ it to ___ now.\n\nAsk [Name] today.\n\nPlease ___ us.";
+    let (decisions, passes) = decide_politely(text, &[0, 3]);
+    assert_eq!(decisions, [Decision::Write, Decision::Write]);
+    assert_eq!(passes.len(), 1);
+    assert!(matches!(decide_politely(text, &[0, 3, 1]).0[2], Decision::Leave(..)));
 }
 
 #[test]
@@ -295,13 +302,9 @@ fn a_lone_fact_among_wording_is_read_without_its_section_but_with_its_source() {
     let pass_for_the_fact = |others: &str| {
         let source = "The Rent Is Due On 3 May, As Agreed. ".repeat(8);
         let text = format!("It is due on ___.\n\n{}{source}", others.repeat(60));
-        let blanks = blanks::find(&text, Format::Markdown, &Rules::default()).unwrap();
-        let document = Document::new(text, Format::Markdown, blanks, Arc::default());
-        let (models, options, cancel) = (Polite::default(), Options::default(), Cancel::default());
-        let mut decider = Decider::new(&models, &document, &options, &cancel);
-        decider.expect(&Vec::from_iter(0..=60));
-        assert!(matches!(decider.decide(0).unwrap(), Decision::Leave(..)));
-        let (notes, pieces) = models.0.lock().unwrap().pop().unwrap();
+        let (decisions, mut passes) = decide_politely(&text, &[0]);
+        assert!(matches!(decisions[0], Decision::Leave(..)));
+        let (notes, pieces) = passes.pop().unwrap();
         assert!(notes.contains("3 May"), "{notes}");
         pieces
     };
@@ -311,13 +314,7 @@ fn a_lone_fact_among_wording_is_read_without_its_section_but_with_its_source() {
 
 #[test]
 fn no_blank_is_glanced_at_twice() {
-    let text = "Please ___ us.\n\n".repeat(4);
-    let blanks = blanks::find(&text, Format::Markdown, &Rules::default()).unwrap();
-    let document = Document::new(text, Format::Markdown, blanks, Arc::default());
-    let (models, options, cancel) = (Polite::default(), Options::default(), Cancel::default());
-    let mut decider = Decider::new(&models, &document, &options, &cancel);
-    decider.expect(&[0, 1, 2, 3]);
-    assert_eq!([1, 0].map(|it| decider.decide(it).unwrap()), [Decision::Write, Decision::Write]);
-    let passes = models.0.lock().unwrap();
+    let (decisions, passes) = decide_politely(&"Please ___ us.\n\n".repeat(4), &[1, 0]);
+    assert_eq!(decisions, [Decision::Write, Decision::Write]);
     assert!(passes.len() == 2 && 2 * passes[1].1 < passes[0].1, "{passes:?}");
 }
